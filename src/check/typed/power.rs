@@ -1,0 +1,140 @@
+//! Powers and traits. A trait's clauses are checked once and shared by every power that has it.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Trait {
+    pub heading: Heading,
+    /// Every trait that it has, parents first.
+    pub traits: Vec<TraitId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Power {
+    pub heading: Heading,
+    pub action: bool,
+    /// Every trait that it has, parents first.
+    pub traits: Vec<TraitId>,
+    /// The traits' clauses and then its own, without those that a later one replaces. A `let` that
+    /// the `target` clause or an input's formula reads comes before it.
+    pub clauses: Vec<Arc<Clause>>,
+    /// Those of its `Choice` clauses, in order.
+    pub choices: Vec<ChoiceId>,
+    /// Those of its `Input` clauses, in order.
+    pub inputs: Vec<UseVarId>,
+}
+
+/// Its formula is in each power's `ClauseKind::Field`.
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub heading: Heading,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Clause {
+    pub kind: ClauseKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ClauseKind {
+    Requires(Demand),
+    Choice(ChoiceId),
+    Training(u32),
+    Repeatable,
+    Learning(Body),
+    /// The formula that wins: one clause for each field that the power has. Never circular.
+    Field(FieldId, Body),
+    /// `within` is a list, often a `Range`.
+    Input {
+        var: UseVarId,
+        within: Option<Body>,
+        default: Option<Body>,
+    },
+    Target(Targeting),
+    /// Neither formula rolls or changes anything.
+    Frequency {
+        uses: Body,
+        per: Period,
+    },
+    Trigger {
+        event: EventId,
+        any: bool,
+        when: Option<Body>,
+        always: bool,
+    },
+    Let(UseVarId, Body),
+    Needs(Demand),
+    Cost(Cost),
+    Check {
+        roll: Body,
+        against: Body,
+        when: Option<Body>,
+    },
+    /// `roll` is the whole sum; its leftmost operand reads the declared roll from `Context::Target`.
+    Save {
+        roll: Body,
+        against: Body,
+        when: Option<Body>,
+    },
+    Step(Step, Body),
+    Maintain(Maintain),
+    Passive {
+        when: Option<Body>,
+        parts: Parts,
+    },
+    /// A line of the card; the type line has no label. Of one label, the last wins.
+    Card {
+        label: Option<String>,
+        value: Body,
+        when: Option<Body>,
+    },
+}
+
+/// A `requires` or a `needs`.
+#[derive(Clone, Debug)]
+pub(crate) struct Demand {
+    pub condition: Body,
+    pub why: Option<Body>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Targeting {
+    One {
+        filter: Option<Body>,
+    },
+    Many {
+        max: Option<Body>,
+        filter: Option<Body>,
+    },
+    /// A creature or a list of them.
+    Fixed(Body),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Period {
+    Event(EventId),
+    /// Neither rolls nor changes anything.
+    Span(Body),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cost {
+    pub amount: Body,
+    pub resource: AttributeId,
+    pub index: Option<Body>,
+    pub when: Option<Body>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Maintain {
+    pub guards: Vec<Body>,
+    /// The shortest wins.
+    pub durations: Vec<Body>,
+    pub upkeep: Vec<(Cost, Period)>,
+    pub parts: Parts,
+}

@@ -1,0 +1,119 @@
+//! Errors as data. Each stage has one enum of its mistakes here, whose variant names are the
+//! stable codes, and one function that puts a mistake into words.
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A mistake, in words, with the place it was made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// A stable name such as `unknown-name`, which `pow explain` takes.
+    pub code: &'static str,
+    /// One lower-case line that says what is wrong.
+    pub message: String,
+    /// `None` for a mistake that is in no source, such as a damaged state file.
+    pub span: Option<Span>,
+    /// A few words under the span.
+    pub label: Option<String>,
+    /// Other places that bear on it. For a run-time error: the uses and events that led there.
+    pub related: Vec<(Span, String)>,
+    /// What to write instead.
+    pub help: Option<String>,
+    pub fixes: Vec<Fix>,
+}
+
+/// A repair that an editor can offer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<(Span, String)>,
+    /// Whether it is the only thing that the author can have meant, so that `--fix` may apply it.
+    pub certain: bool,
+}
+
+/// Something that a stage found wrong: facts that can be put into words.
+pub(crate) trait Mistake: Sized
+where
+    for<'a> &'a Self: Into<&'static str>,
+{
+    const SEVERITY: Severity = Severity::Error;
+
+    /// Fills in the message, and any label, help and fixes, of a diagnostic that has its code and span.
+    fn word(self, diagnostic: Diagnostic) -> Diagnostic;
+
+    fn at(self, span: impl Into<Option<Span>>) -> Diagnostic {
+        let blank = Diagnostic {
+            severity: Self::SEVERITY,
+            code: (&self).into(),
+            message: String::new(),
+            span: span.into(),
+            label: None,
+            related: Vec::new(),
+            help: None,
+            fixes: Vec::new(),
+        };
+        self.word(blank)
+    }
+}
+
+impl Diagnostic {
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub(crate) fn says(self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self }
+    }
+
+    pub(crate) fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn related(mut self, span: Span, note: impl Into<String>) -> Self {
+        self.related.push((span, note.into()));
+        self
+    }
+
+    /// Offers `text` in place of the diagnostic's span, as one guess among others.
+    pub(crate) fn offer(self, text: impl Into<String>) -> Self {
+        self.replace(text.into(), false)
+    }
+
+    /// Offers `text` in place of the diagnostic's span, as the one certain repair.
+    pub(crate) fn repair(self, text: impl Into<String>) -> Self {
+        self.replace(text.into(), true)
+    }
+
+    fn replace(mut self, text: String, certain: bool) -> Self {
+        if let Some(span) = self.span {
+            let title =
+                if text.is_empty() { "remove it".into() } else { format!("write `{text}`") };
+            self.fixes.push(Fix { title, edits: vec![(span, text)], certain });
+        }
+        self
+    }
+}
+
+/// "1 target", "2 targets".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "a", "a or b", "a, b or c", with `last` as the joining word.
+pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>, last: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.pop() {
+        Some(end) if !items.is_empty() => format!("{} {last} {end}", items.join(", ")),
+        end => end.unwrap_or_default(),
+    }
+}

@@ -1,0 +1,7 @@
+//! A language for tabletop powers: check them, play them against characters, and get their exact odds.
+
+mod check;
+mod diagnostic;
+mod dice;
+mod source;
+mod syntax;

@@ -1,0 +1,3 @@
+//! Text to syntax tree, and back again through the formatter.
+
+pub(crate) mod ast;
