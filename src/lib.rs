@@ -3,5 +3,6 @@
 mod check;
 mod diagnostic;
 mod dice;
+mod parallel;
 mod source;
 mod syntax;

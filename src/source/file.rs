@@ -1,17 +1,58 @@
 //! The text of one file.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::lines::LineIndex;
 use super::{FileId, Span};
 
+/// A file or a script that has been read.
 #[derive(Debug)]
 pub struct SourceFile {
     pub(crate) id: FileId,
     /// What messages call it.
     pub(crate) name: String,
     pub(crate) text: String,
+    /// Built when first needed, which for a file with no mistake is never.
+    lines: OnceLock<LineIndex>,
+}
+
+/// A place as people count it: both from 1, and the column in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
 }
 
 impl SourceFile {
+    pub(crate) fn new(id: FileId, name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { id, name: name.into(), text: text.into(), lines: OnceLock::new() }
+    }
+
+    /// What messages call the file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub(crate) fn snippet(&self, span: Span) -> &str {
         &self.text[span.range()]
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: u32) -> Position {
+        self.lines().position(&self.text, self.text.floor_char_boundary(offset as usize))
+    }
+
+    /// The bytes of a line, counted from 1, without its line end.
+    pub(crate) fn line_range(&self, line: usize) -> Option<Range<usize>> {
+        self.lines().range(&self.text, line)
+    }
+
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
 }

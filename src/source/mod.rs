@@ -1,7 +1,18 @@
 //! Files, spans, and the one trait through which text is read.
 
+mod encoding;
 mod file;
+mod files;
+pub(crate) mod library;
+mod lines;
+mod memory;
+mod sources;
 mod span;
 
-pub use file::SourceFile;
+pub(crate) use encoding::{Decoded, Encoding, decode};
+pub use file::{Position, SourceFile};
+pub use files::{Entry, EntryKind, Files, MAX_FILE_BYTES};
+pub(crate) use files::{is_pow, tidy};
+pub use memory::MemoryFiles;
+pub use sources::Sources;
 pub use span::{FileId, Span};

@@ -1,0 +1,44 @@
+//! Embeds the built-in libraries, the starter files and the error pages, each as a table of paths
+//! and texts.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    embed("powers", "libraries.rs", |path| path.ends_with(".pow"))?;
+    embed("examples", "starters.rs", |path| path.ends_with("/homebrew.pow"))?;
+    embed("docs/errors", "error_pages.rs", |path| path.ends_with(".md"))
+}
+
+/// Writes `table`: a slice of (path within `folder`, text), sorted by path.
+fn embed(folder: &str, table: &str, wanted: fn(&str) -> bool) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={folder}");
+    let root = directory("CARGO_MANIFEST_DIR")?.join(folder);
+    let mut rows = String::new();
+    for file in files_below(&root)? {
+        let within = file.strip_prefix(&root).map_err(io::Error::other)?;
+        let name = within.to_string_lossy().replace('\\', "/");
+        if wanted(&name) {
+            rows += &format!("({name:?}, include_str!({file:?})),\n");
+        }
+    }
+    fs::write(directory("OUT_DIR")?.join(table), format!("&[\n{rows}]"))
+}
+
+fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            files.extend(files_below(&path)?);
+        } else {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn directory(variable: &str) -> io::Result<PathBuf> {
+    env::var(variable).map(PathBuf::from).map_err(io::Error::other)
+}

@@ -1,0 +1,68 @@
+//! Bytes to text, and back again in the form that they came in.
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+/// How a file was saved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    #[default]
+    Utf8,
+    Utf8WithMark,
+    Utf16Little,
+    Utf16Big,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Decoded {
+    pub text: String,
+    pub encoding: Encoding,
+    /// The offset of the first NUL, or of the first replacement for bytes that made no character.
+    pub flaw: Option<usize>,
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Decoded {
+    let (text, found, malformed) = UTF_8.decode(bytes);
+    let encoding = match found {
+        _ if found == UTF_16LE => Encoding::Utf16Little,
+        _ if found == UTF_16BE => Encoding::Utf16Big,
+        _ if bytes.starts_with("\u{feff}".as_bytes()) => Encoding::Utf8WithMark,
+        _ => Encoding::Utf8,
+    };
+    let flaw =
+        if malformed { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') };
+    Decoded { text: text.into_owned(), encoding, flaw }
+}
+
+impl Encoding {
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        let marked = || format!("\u{feff}{text}");
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf8WithMark => marked().into(),
+            Self::Utf16Little => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Big => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_goes_back_as_it_came() {
+        for bytes in
+            [&b"\xC3\xA9"[..], b"\xEF\xBB\xBF\xC3\xA9", b"\xFF\xFE\xE9\0", b"\xFE\xFF\0\xE9"]
+        {
+            let decoded = decode(bytes);
+            assert_eq!((decoded.text.as_str(), decoded.flaw), ("é", None));
+            assert_eq!(decoded.encoding.encode("é"), bytes);
+        }
+    }
+
+    #[test]
+    fn another_encoding_is_a_flaw_at_its_first_sign() {
+        assert_eq!(decode(b"caf\xE9 noir").flaw, Some(3));
+        assert_eq!(decode(b"a\0b\0").flaw, Some(1));
+    }
+}

@@ -1,0 +1,55 @@
+//! The trait through which all reading goes.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
+
+/// A tree of files: the disk, or one held in memory.
+pub trait Files: Send + Sync {
+    /// What stands at a path.
+    fn locate(&self, path: &Path) -> io::Result<Entry>;
+
+    /// A file's bytes. There is no need to go more than one byte past [`MAX_FILE_BYTES`].
+    fn read(&self, file: &Path) -> io::Result<Vec<u8>>;
+
+    /// The `.pow` files at any depth below a folder, each as `folder` joined to the rest of its path.
+    fn pow_files_below(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
+
+    /// The names of what a folder directly holds, from which to suggest one.
+    fn names_in(&self, folder: &Path) -> Vec<String>;
+}
+
+/// Something that a path leads to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The same for every path that leads here.
+    pub real_path: PathBuf,
+    pub kind: EntryKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+    /// A device, a pipe or a socket, whose reading might never end.
+    Special,
+}
+
+pub(crate) fn is_pow(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pow"))
+}
+
+/// A path without the `.` and `..` steps that its own text cancels.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for step in path.components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => _ = tidied.pop(),
+            step => tidied.push(step),
+        }
+    }
+    tidied
+}

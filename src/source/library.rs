@@ -1,0 +1,30 @@
+//! The built-in libraries: the files under `powers/`, embedded by the build script.
+
+use std::sync::LazyLock;
+
+use super::MemoryFiles;
+
+const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/libraries.rs"));
+
+/// The file of a library that `import` loads.
+pub(crate) const MAIN: &str = "main.pow";
+/// The file of a library that holds its sample characters.
+pub(crate) const SAMPLES: &str = "samples.pow";
+
+/// Every library's files, under paths such as `NAME/main.pow`.
+pub(crate) fn files() -> &'static MemoryFiles {
+    static FILES: LazyLock<MemoryFiles> = LazyLock::new(|| EMBEDDED.iter().copied().collect());
+    &FILES
+}
+
+/// The names that `import` takes, sorted.
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    EMBEDDED
+        .iter()
+        .filter_map(|(path, _)| path.split_once('/'))
+        .filter_map(|(name, file)| (file == MAIN).then_some(name))
+}
+
+pub(crate) fn exists(name: &str) -> bool {
+    names().any(|library| library == name)
+}
