@@ -1,0 +1,56 @@
+//! The limits on time and memory. Each step is priced, and refused, before it is taken.
+
+use std::fmt;
+
+/// The most work for one distribution, in rough nanoseconds.
+const MAX_WORK: f64 = 3e9;
+
+/// The most bytes in one table. A step holds a few tables at once.
+const MAX_TABLE: f64 = 300e6;
+
+/// Nanoseconds for any operation on big numbers, before their size counts.
+const CALL_WORK: f64 = 25.0;
+
+/// The odds would take too much time or memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TooLarge;
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("these dice have too many outcomes to work out their odds")
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Budget {
+    spent: f64,
+}
+
+impl Budget {
+    /// Pays for a step that is about to be taken.
+    pub(super) fn spend(&mut self, work: f64) -> Result<(), TooLarge> {
+        self.spent += work;
+        self.foresee(0.0)
+    }
+
+    /// Refuses now what later steps could not pay for.
+    pub(super) fn foresee(&self, work: f64) -> Result<(), TooLarge> {
+        if self.spent + work <= MAX_WORK { Ok(()) } else { Err(TooLarge) }
+    }
+
+    pub(super) fn spent(&self) -> f64 {
+        self.spent
+    }
+
+    /// Pays for a table of entries that each own `words` machine words.
+    pub(super) fn allocate(&mut self, entries: f64, words: f64) -> Result<(), TooLarge> {
+        let bytes = entries * (words + 3.0) * 8.0;
+        if bytes <= MAX_TABLE { self.spend(bytes / 16.0) } else { Err(TooLarge) }
+    }
+}
+
+/// Rough nanoseconds to multiply numbers of these many words, and add the product to another.
+pub(super) fn work(one: f64, other: f64) -> f64 {
+    let (long, short) = (one.max(other), one.min(other));
+    CALL_WORK + long * (1.0 + (short * 0.6).min(10.0 * (short + 2.0).log2()))
+}

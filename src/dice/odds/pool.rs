@@ -1,0 +1,288 @@
+//! From a term's modifiers to pools of dice that are all alike.
+//!
+//! Rerolls only change a die's weights, and `!!` makes one die with more faces. With `!`, a pool
+//! always holds as many dice that stopped as it began with, and some number that exploded.
+
+use std::collections::BTreeMap;
+
+use dashu_base::Gcd;
+
+use super::Weight;
+use super::budget::{Budget, TooLarge, work};
+use super::polynomial::Polynomial;
+use super::tally::{Ranked, Tally};
+use super::weight::{Factor, binomials};
+use crate::dice::flaw::MAX_DRAWS;
+use crate::dice::{End, Term};
+
+/// Explosions are followed until less than this probability is left.
+const CUT_OFF: f64 = 1e-14;
+
+/// The odds of one term.
+pub(super) struct Odds<T, W> {
+    pub tally: T,
+    pub total: W,
+    /// The probability of the explosions that were not followed.
+    pub cut_off: f64,
+}
+
+impl<T: Tally<W>, W: Weight> Odds<T, W> {
+    /// The odds of no dice at all.
+    pub(super) fn nothing() -> Self {
+        Self { tally: T::nothing(W::one()), total: W::one(), cut_off: 0.0 }
+    }
+}
+
+/// Faces, each with its number of ways to come up.
+type Faces = [(i64, u64)];
+
+impl Term {
+    /// The faces that can stand after rerolls, in ascending order.
+    pub(super) fn standing_faces(&self) -> Vec<(i64, u64)> {
+        let sides = self.die.sides();
+        let mut all: Vec<_> = (0..sides).map(|side| self.die.face(side)).collect();
+        all.sort_unstable();
+        let rerolls = |face| self.reroll.as_ref().is_some_and(|reroll| reroll.when.holds(face));
+        let (first_try, second_try) = match &self.reroll {
+            Some(reroll) if reroll.once => {
+                (sides as u64, all.iter().filter(|&&face| rerolls(face)).count() as u64)
+            }
+            _ => (1, 0),
+        };
+        let common = first_try.gcd(second_try);
+        let ways = |face| (if rerolls(face) { 0 } else { first_try } + second_try) / common;
+        let faces = all.chunk_by(i64::eq).map(|same| (same[0], ways(same[0]) * same.len() as u64));
+        faces.filter(|&(_, ways)| ways > 0).collect()
+    }
+}
+
+/// The odds of a term, with each die's value replaced by its score.
+pub(super) fn odds<T: Tally<W>, W: Weight>(
+    term: &Term,
+    score: &dyn Fn(i64) -> i64,
+    budget: &mut Budget,
+) -> Result<Odds<T, W>, TooLarge> {
+    if term.count == 0 {
+        return Ok(Odds::nothing());
+    }
+    budget.allocate(term.die.sides() as f64, 6.0)?;
+    let mut faces = term.standing_faces();
+    if term.kept_end() == End::Highest {
+        faces.reverse();
+    }
+    let pool = Pool { term, score, dice: term.count as usize, ways: ways(&faces) };
+    let explosion = term.explosion();
+    let explodes = |&(face, _): &_| explosion.as_ref().is_some_and(|when| when.holds(face));
+    let Some(first) = faces.iter().position(explodes) else { return pool.plain(&faces, budget) };
+    let (better, rest) = faces.split_at(first);
+    let (exploding, worse) = rest.split_at(rest.partition_point(explodes));
+    if term.compounds() {
+        pool.compounding(exploding, &[better, worse].concat(), budget)
+    } else if term.keep.is_some() {
+        pool.growing(better, exploding, worse, budget)
+    } else {
+        pool.growing(&[], exploding, &[better, worse].concat(), budget)
+    }
+}
+
+fn ways(faces: &Faces) -> u64 {
+    faces.iter().map(|(_, ways)| ways).sum()
+}
+
+struct Pool<'a> {
+    term: &'a Term,
+    score: &'a dyn Fn(i64) -> i64,
+    dice: usize,
+    /// The ways in which one die can fall.
+    ways: u64,
+}
+
+/// Some of a die's faces, as a die of their own.
+struct Group<W: Weight> {
+    die: Vec<(i64, W)>,
+    /// What its weights were divided by.
+    scale: W::Factor,
+}
+
+impl Pool<'_> {
+    fn plain<T: Tally<W>, W: Weight>(
+        &self,
+        faces: &Faces,
+        budget: &mut Budget,
+    ) -> Result<Odds<T, W>, TooLarge> {
+        let scored = |&(face, ways): &_| (self.scored(face), W::share(ways, self.ways));
+        let die: Vec<_> = faces.iter().map(scored).collect();
+        let total = self.total(self.dice, budget)?;
+        Ok(Odds { tally: self.kept(&die, budget)?, total, cut_off: 0.0 })
+    }
+
+    /// `!!`: each die is some exploding faces and one that stops.
+    fn compounding<T: Tally<W>, W: Weight>(
+        &self,
+        exploding: &Faces,
+        stopping: &Faces,
+        budget: &mut Budget,
+    ) -> Result<Odds<T, W>, TooLarge> {
+        let (depth, lost) = depth(1, self.chance(exploding), CUT_OFF / self.dice as f64)?;
+        let total = self.total((depth + 1).saturating_mul(self.dice), budget)?;
+        let polynomial = |faces: &Faces| {
+            let term = |&(face, ways): &(i64, u64)| (face.into(), W::share(ways, self.ways));
+            Polynomial::from_terms(faces.iter().map(term))
+        };
+        let unrolled = self.unrolled::<W>(depth, budget)?.map(W::from_factor).collect::<Vec<_>>();
+        let chains = polynomial(exploding).series(&unrolled, budget)?;
+        let sums = chains.times(&polynomial(stopping), budget)?.into_terms();
+        let mut die: Vec<_> = sums.map(|(sum, weight)| (self.scored(sum as i64), weight)).collect();
+        if self.term.kept_end() == End::Highest {
+            die.reverse();
+        }
+        let cut_off = -((-lost).ln_1p() * self.dice as f64).exp_m1();
+        Ok(Odds { tally: self.kept(&die, budget)?, total, cut_off })
+    }
+
+    /// `!`: the exploding faces rank between two groups of stopping ones, either of them empty.
+    fn growing<T: Tally<W>, W: Weight>(
+        &self,
+        better: &Faces,
+        exploding: &Faces,
+        worse: &Faces,
+        budget: &mut Budget,
+    ) -> Result<Odds<T, W>, TooLarge> {
+        let (depth, cut_off) = depth(self.dice, self.chance(exploding), CUT_OFF)?;
+        let total = self.total(self.dice + depth, budget)?;
+        let [better, exploding, worse] =
+            [better, exploding, worse].map(|faces| self.group::<W>(faces));
+        let fewest = if worse.die.is_empty() { self.dice } else { 0 };
+        let most = if better.die.is_empty() { 0 } else { self.dice };
+        budget.foresee((most - fewest) as f64 * depth as f64 * 500.0)?;
+        let explosions = self.explosions::<W>(&exploding.scale, depth, budget)?;
+
+        let mut tally = T::default();
+        let splits = binomials(self.dice, better.scale).enumerate().take(most + 1).skip(fewest);
+        for (above, ways) in splits {
+            let below = self.dice - above;
+            let ways = ways.times(&worse.scale.power(below));
+            let weights: Vec<_> =
+                explosions.iter().map(|weight| W::from_factor(weight.times(&ways))).collect();
+            for (kept, extra) in self.extra::<T, W>(&exploding.die, above, &weights, budget)? {
+                let high = T::pool(&better.die, above, kept.min(above), budget)?;
+                let low = T::pool(&worse.die, below, kept.saturating_sub(above), budget)?;
+                tally.or(high.and(&low, budget)?.and(&extra, budget)?);
+            }
+        }
+        Ok(Odds { tally, total, cut_off })
+    }
+
+    /// The kept dice that exploded, when `above` that stopped outrank them, by how many of the
+    /// dice that stopped are kept. `weights` is by the number of explosions.
+    fn extra<T: Tally<W>, W: Weight>(
+        &self,
+        die: &Ranked<W>,
+        above: usize,
+        weights: &[W],
+        budget: &mut Budget,
+    ) -> Result<BTreeMap<usize, T>, TooLarge> {
+        let mut cases = BTreeMap::<usize, T>::new();
+        if self.term.keep.is_none() {
+            cases.insert(self.dice, T::any_number(die, weights, budget)?);
+            return Ok(cases);
+        }
+        for (exploded, weight) in weights.iter().enumerate().rev() {
+            let kept = self.term.kept_count(self.dice + exploded);
+            let kept_here = kept.saturating_sub(above).min(exploded);
+            let case = T::pool(die, exploded, kept_here, budget)?;
+            let case = case.and(&T::nothing(weight.clone()), budget)?;
+            cases.entry(kept - kept_here).or_default().or(case);
+        }
+        Ok(cases)
+    }
+
+    /// The negative binomial weights of 0 to `depth` explosions, without the dice that stop.
+    fn explosions<W: Weight>(
+        &self,
+        one: &W::Factor,
+        depth: usize,
+        budget: &mut Budget,
+    ) -> Result<Vec<W::Factor>, TooLarge> {
+        let mut ways = W::one().to_factor();
+        let weights = self.unrolled::<W>(depth, budget)?.enumerate().map(|(exploded, unrolled)| {
+            let weight = ways.times(&unrolled);
+            ways = ways.times(one).times_ratio(self.dice + exploded, exploded + 1);
+            weight
+        });
+        Ok(weights.collect())
+    }
+
+    /// For 0 to `depth` explosions, the weight of the dice left unrolled. It brings every case
+    /// to one denominator.
+    fn unrolled<W: Weight>(
+        &self,
+        depth: usize,
+        budget: &mut Budget,
+    ) -> Result<impl Iterator<Item = W::Factor> + use<W>, TooLarge> {
+        let die = W::share(self.ways, self.ways);
+        let words = W::words(std::slice::from_ref(&die)) * (self.dice + depth) as f64;
+        budget.allocate(depth as f64, words)?;
+        budget.spend(depth as f64 * work(words, words))?;
+        Ok((0..=depth).rev().map(move |left| die.to_factor().power(left)))
+    }
+
+    /// The weight of every way in which these many dice can fall.
+    fn total<W: Weight>(&self, dice: usize, budget: &mut Budget) -> Result<W, TooLarge> {
+        let die = W::share(self.ways, self.ways);
+        let words = W::words(std::slice::from_ref(&die)) * dice as f64;
+        budget.spend(work(words, words))?;
+        Ok(W::from_factor(die.to_factor().power(dice)))
+    }
+
+    fn kept<T: Tally<W>, W: Weight>(
+        &self,
+        die: &Ranked<W>,
+        budget: &mut Budget,
+    ) -> Result<T, TooLarge> {
+        T::pool(die, self.dice, self.term.kept_count(self.dice), budget)
+    }
+
+    fn group<W: Weight>(&self, faces: &Faces) -> Group<W> {
+        let mut weights: Vec<_> = faces.iter().map(|&(_, n)| W::share(n, self.ways)).collect();
+        let scale = W::normalize(&mut weights).to_factor();
+        Group {
+            die: faces.iter().map(|&(face, _)| self.scored(face)).zip(weights).collect(),
+            scale,
+        }
+    }
+
+    fn scored(&self, value: i64) -> i64 {
+        (self.score)(self.term.clamp(value))
+    }
+
+    fn chance(&self, faces: &Faces) -> f64 {
+        ways(faces) as f64 / self.ways as f64
+    }
+}
+
+/// How many explosions among `dice` dice must be followed to leave out less than `allowed`,
+/// and the probability that is then left out.
+fn depth(dice: usize, chance: f64, allowed: f64) -> Result<(usize, f64), TooLarge> {
+    let mut probabilities = Vec::new();
+    let mut logarithm = (-chance).ln_1p() * dice as f64;
+    loop {
+        let exploded = probabilities.len();
+        if exploded + dice > MAX_DRAWS as usize {
+            return Err(TooLarge);
+        }
+        let probability = logarithm.exp();
+        let ratio = chance * (dice + exploded) as f64 / (exploded + 1) as f64;
+        probabilities.push(probability);
+        // The ratio only falls, so a geometric series bounds all that follows.
+        if ratio < 1.0 && probability / (1.0 - ratio) < allowed * f64::EPSILON {
+            break;
+        }
+        logarithm += ratio.ln();
+    }
+    let mut lost = 0.0;
+    while let Some(last) = probabilities.pop_if(|last| lost + *last < allowed) {
+        lost += last;
+    }
+    Ok((probabilities.len() - 1, lost))
+}

@@ -1,0 +1,99 @@
+//! What each part of a term means, shared by rolling and by odds.
+
+use std::ops::Range;
+
+use super::{Condition, Die, End, Relation, Term};
+
+impl Die {
+    pub(crate) fn has_face(&self, face: i64) -> bool {
+        match self {
+            Die::Faces(faces) => faces.contains(&face),
+            _ => (self.lowest()..=self.highest()).contains(&face),
+        }
+    }
+
+    pub(super) fn sides(&self) -> i64 {
+        match self {
+            Die::Sides(sides) => *sides,
+            Die::Fudge => 3,
+            Die::Faces(faces) => faces.len() as i64,
+        }
+    }
+
+    /// The face on a side, counting sides from 0.
+    pub(super) fn face(&self, side: i64) -> i64 {
+        match self {
+            Die::Sides(_) => side + 1,
+            Die::Fudge => side - 1,
+            Die::Faces(faces) => faces[side as usize],
+        }
+    }
+
+    pub(super) fn lowest(&self) -> i64 {
+        match self {
+            Die::Faces(faces) => faces.iter().copied().fold(i64::MAX, i64::min),
+            _ => self.face(0),
+        }
+    }
+
+    pub(super) fn highest(&self) -> i64 {
+        match self {
+            Die::Faces(faces) => faces.iter().copied().fold(i64::MIN, i64::max),
+            _ => self.face(self.sides() - 1),
+        }
+    }
+}
+
+impl Condition {
+    pub(super) fn holds(&self, face: i64) -> bool {
+        match self.relation {
+            Relation::Exactly => face == self.value,
+            Relation::AtMost => face <= self.value,
+            Relation::AtLeast => face >= self.value,
+        }
+    }
+}
+
+impl Term {
+    /// The faces that explode.
+    pub(super) fn explosion(&self) -> Option<Condition> {
+        let highest = || Condition { relation: Relation::Exactly, value: self.die.highest() };
+        Some(self.explode.as_ref()?.when.clone().unwrap_or_else(highest))
+    }
+
+    pub(super) fn compounds(&self) -> bool {
+        self.explode.as_ref().is_some_and(|explode| explode.compound)
+    }
+
+    pub(super) fn clamp(&self, value: i64) -> i64 {
+        value.max(self.min.unwrap_or(i64::MIN)).min(self.max.unwrap_or(i64::MAX))
+    }
+
+    /// What a kept die adds to the total.
+    pub(super) fn score(&self, value: i64) -> i64 {
+        self.successes.as_ref().map_or(value, |when| when.holds(value).into())
+    }
+
+    /// The end from which the kept dice are taken.
+    pub(super) fn kept_end(&self) -> End {
+        match self.keep.as_ref().map(|keep| (keep.drop, keep.end)) {
+            Some((false, End::Lowest) | (true, End::Highest)) => End::Lowest,
+            _ => End::Highest,
+        }
+    }
+
+    /// How many dice of a pool are kept.
+    pub(super) fn kept_count(&self, pool: usize) -> usize {
+        let Some(keep) = &self.keep else { return pool };
+        let named = keep.count.min(pool as i64) as usize;
+        if keep.drop { pool - named } else { named }
+    }
+
+    /// The places of the kept dice in a pool that is sorted lowest first.
+    pub(super) fn kept_places(&self, pool: usize) -> Range<usize> {
+        match self.kept_end() {
+            End::Lowest => 0..self.kept_count(pool),
+            End::Highest => pool - self.kept_count(pool)..pool,
+        }
+    }
+}
