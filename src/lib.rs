@@ -1,8 +1,18 @@
 //! A language for tabletop powers: check them, play them against characters, and get their exact odds.
 
 mod check;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod diagnostic;
 mod dice;
+mod load;
 mod parallel;
 mod source;
 mod syntax;
+
+pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable, printable_line};
+pub use load::{LibraryFiles, Loaded, PathError, Workspace};
+pub use source::{
+    Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
+    Span,
+};

@@ -1,12 +1,40 @@
 //! Errors as data. Each stage has one enum of its mistakes here, whose variant names are the
 //! stable codes, and one function that puts a mistake into words.
 
-use crate::source::Span;
+mod excerpt;
+mod human;
+mod json;
+mod load;
+mod nearest;
+pub(crate) mod pages;
+mod printable;
+
+use rustc_hash::FxHashSet;
+
+pub use human::Look;
+pub use json::JsonDiagnostic;
+pub(crate) use json::Region;
+pub(crate) use load::{LoadMistake, Obstacle, cause};
+pub(crate) use nearest::nearest;
+pub(crate) use printable::is_unprintable;
+pub use printable::{printable, printable_line};
+
+use crate::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     Error,
     Warning,
+}
+
+impl Severity {
+    /// "error" or "warning".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
 }
 
 /// A mistake, in words, with the place it was made.
@@ -102,6 +130,15 @@ impl Diagnostic {
         }
         self
     }
+}
+
+/// Each diagnostic once, in order of file name and place.
+pub(crate) fn sorted(mut diagnostics: Vec<Diagnostic>, sources: &Sources) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|it| seen.insert((it.span, it.code, it.message.clone())));
+    let place = |span: Span| (sources.get(span.file).name(), span.file, span.start);
+    diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.map(place));
+    diagnostics
 }
 
 /// "1 target", "2 targets".

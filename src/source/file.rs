@@ -52,6 +52,15 @@ impl SourceFile {
         self.lines().range(&self.text, line)
     }
 
+    /// The line end that the file uses, going by its first.
+    pub(crate) fn line_end(&self) -> &'static str {
+        match self.text.find(['\r', '\n']).map(|at| &self.text[at..]) {
+            Some(rest) if rest.starts_with("\r\n") => "\r\n",
+            Some(rest) if rest.starts_with('\r') => "\r",
+            _ => "\n",
+        }
+    }
+
     fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
     }

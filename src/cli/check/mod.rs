@@ -1,0 +1,116 @@
+//! `pow check`: each file against what it imports.
+
+mod fix;
+mod github;
+mod sarif;
+mod watch;
+
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+
+use super::disk::Disk;
+use super::failure::{Failure, Outcome, verdict};
+use super::output::{self, BAD, GOOD};
+use super::paths::Each;
+use crate::diagnostic::{Diagnostic, JsonDiagnostic, counted, listed};
+use crate::load::Workspace;
+use crate::source::FileId;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    paths: Each,
+    /// How to report what is found
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Fail on warnings as well as errors
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Make the repairs that are certain, and save the files
+    #[arg(long)]
+    fix: bool,
+    /// Check again whenever a file changes, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// The source with each mistake marked, on standard error
+    #[default]
+    Human,
+    /// One JSON document
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    diagnostics: Vec<JsonDiagnostic<'a>>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    if (arguments.fix || arguments.watch) && arguments.paths.has_standard_input() {
+        let flag = if arguments.fix { "--fix" } else { "--watch" };
+        return Err(Failure::call(format!("`{flag}` works on files, not on standard input")));
+    }
+    if arguments.watch {
+        return watch::run(|workspace| check(arguments, workspace));
+    }
+    check(arguments, Workspace::new(Disk))
+}
+
+fn check(arguments: &Arguments, workspace: Workspace) -> Outcome {
+    let (mut workspace, roots) = arguments.paths.read_into(workspace)?;
+    let diagnostics = if arguments.fix {
+        fix::run(&mut workspace, &roots)?
+    } else {
+        workspace.check_each(&roots)
+    };
+    let passed = !diagnostics.iter().any(|it| it.is_error() || arguments.deny_warnings);
+    let sources = workspace.sources();
+    let printed = match arguments.format {
+        Format::Human => {
+            output::diagnostics(&diagnostics, sources);
+            output::note(&summary(&diagnostics, roots.len(), passed));
+            advise(&diagnostics, &workspace, &roots);
+            Ok(())
+        }
+        Format::Json => {
+            let diagnostics = diagnostics.iter().map(|it| it.to_json(sources)).collect();
+            output::print_json(&JsonReport { diagnostics })
+        }
+        Format::Sarif => output::print_json(&sarif::log(&diagnostics, sources)),
+        Format::Github => output::print_exactly(&github::annotations(&diagnostics, sources))
+            .map(|()| output::note(&summary(&diagnostics, roots.len(), passed))),
+    };
+    if !arguments.watch {
+        // The process is about to end, which frees a large project sooner than dropping it does.
+        std::mem::forget(workspace);
+    }
+    verdict(printed, passed)
+}
+
+/// "checked 3 files: 2 errors and 1 warning".
+fn summary(diagnostics: &[Diagnostic], files: usize, passed: bool) -> String {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let counts = [(errors, "error"), (diagnostics.len() - errors, "warning")];
+    let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+    let found = listed(counts.map(|(count, noun)| counted(count, noun)), "and");
+    let found = if found.is_empty() { "no mistakes" } else { &found };
+    let style = if passed { GOOD } else { BAD };
+    format!("checked {}: {style}{found}{style:#}", counted(files, "file"))
+}
+
+fn advise(diagnostics: &[Diagnostic], workspace: &Workspace, roots: &[FileId]) {
+    let repairs = fix::certain(diagnostics, workspace, roots).count();
+    if repairs > 0 {
+        output::note(&format!("`pow check --fix` can make {}", counted(repairs, "repair")));
+    }
+    if let Some(first) = diagnostics.first() {
+        output::note(&format!("`pow explain {}` says more", first.code));
+    }
+}

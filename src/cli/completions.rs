@@ -1,0 +1,19 @@
+//! `pow completions`: the completion script for a shell.
+
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+
+use super::failure::Outcome;
+use super::{Pow, output};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    shell: Shell,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    // Made in memory, because the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Pow::command(), "pow", &mut script);
+    output::print_exactly(&String::from_utf8_lossy(&script))
+}

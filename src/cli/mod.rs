@@ -1,0 +1,75 @@
+//! The `pow` command. Each subcommand has a file with its `Arguments` and a `run`; what they share
+//! is in `paths`, `output`, `disk` and `failure`.
+
+mod check;
+mod completions;
+pub(crate) mod disk;
+mod explain;
+pub(crate) mod failure;
+mod new;
+pub(crate) mod output;
+pub(crate) mod paths;
+
+use std::process::ExitCode;
+use std::{panic, thread};
+
+use clap::{Parser, Subcommand};
+
+use crate::parallel::STACK_BYTES;
+pub use disk::Disk;
+use failure::{Failure, Outcome};
+
+/// Write tabletop powers as text, check them, play them, and get their exact odds.
+#[derive(Parser)]
+#[command(name = "pow", version)]
+struct Pow {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the mistakes in files, each checked against what it imports
+    Check(check::Arguments),
+    /// Start a project with a power, a character, a test and a CI workflow
+    New(new::Arguments),
+    /// Say what a diagnostic's code means, with an example and its repair
+    Explain(explain::Arguments),
+    /// Print the completion script for a shell
+    Completions(completions::Arguments),
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Check(arguments) => check::run(&arguments),
+            Self::New(arguments) => new::run(&arguments),
+            Self::Explain(arguments) => explain::run(&arguments),
+            Self::Completions(arguments) => completions::run(&arguments),
+        }
+    }
+}
+
+/// Runs the command that the process was called with.
+pub fn main() -> ExitCode {
+    let command = Pow::parse().command;
+    own_up_to_panics();
+    // The main thread's stack is small on some systems.
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());
+    let outcome = match worker {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+        Err(error) => Err(Failure::io("start a thread", &error)),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn own_up_to_panics() {
+    let standard = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        output::error(
+            "this is a bug in `pow`, not a mistake of yours",
+            Some("please report it, with the lines below and the files that caused it"),
+        );
+        standard(panic);
+    }));
+}

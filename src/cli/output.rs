@@ -1,0 +1,82 @@
+//! Printing. Results go to standard output; diagnostics and progress go to standard error, where a
+//! failure to write is passed over, there being nowhere left to report it.
+
+use std::io::{self, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use super::failure::{Failure, Outcome};
+use crate::diagnostic::{Diagnostic, Look, is_unprintable, printable_line};
+use crate::parallel;
+use crate::source::Sources;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const HINT: Style = AnsiColor::Cyan.on_default();
+
+/// Up to this many diagnostics are drawn sooner than threads are started.
+const MANY_DIAGNOSTICS: usize = 200;
+
+/// Writes a result as it stands. Styles in it are dropped unless colour is wanted; users' text in
+/// it must have been through `printable`.
+pub(crate) fn print(text: &str) -> Outcome {
+    write(anstream::stdout().lock(), text).map_err(Failure::output)
+}
+
+/// Writes a result byte for byte, for a program or a file to read.
+pub(crate) fn print_exactly(text: &str) -> Outcome {
+    write(io::stdout().lock(), text).map_err(Failure::output)
+}
+
+/// Writes a value as one JSON document. What a terminal would act on is escaped, with no loss.
+pub(crate) fn print_json(value: &impl Serialize) -> Outcome {
+    let json =
+        serde_json::to_string_pretty(value).map_err(|error| Failure::output(error.into()))?;
+    let mut safe = String::with_capacity(json.len() + 1);
+    for character in json.chars().chain(['\n']) {
+        if character != '\n' && is_unprintable(character) {
+            safe += &format!("\\u{:04x}", character as u32);
+        } else {
+            safe.push(character);
+        }
+    }
+    print_exactly(&safe)
+}
+
+/// Writes a line of progress or advice, with styles as in `print`.
+pub(crate) fn note(line: &str) {
+    _ = write(anstream::stderr().lock(), &format!("{line}\n"));
+}
+
+/// Writes an error that has no place in any source.
+pub(crate) fn error(message: &str, help: Option<&str>) {
+    note(&format!("{BAD}error{BAD:#}: {}", printable_line(message)));
+    if let Some(help) = help {
+        note(&format!("  {HINT}help{HINT:#}: {}", printable_line(help)));
+    }
+}
+
+/// Draws diagnostics, each followed by a blank line.
+pub(crate) fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
+    let look = look();
+    let large = diagnostics.len() > MANY_DIAGNOSTICS;
+    let draw = |diagnostic: &Diagnostic| diagnostic.render(sources, look) + "\n";
+    let drawn = parallel::map(diagnostics.iter().collect(), large, draw);
+    _ = write(anstream::stderr().lock(), &drawn.concat());
+}
+
+/// How to draw for standard error: by its terminal, if it has one, and by `NO_COLOR`.
+pub(crate) fn look() -> Look {
+    Look {
+        colour: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
+        width: terminal_size::terminal_size_of(io::stderr()).map(|(width, _)| width.0.into()),
+    }
+}
+
+fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    stream.flush()
+}

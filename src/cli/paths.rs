@@ -1,0 +1,129 @@
+//! From the paths on a command line to a workspace that holds their files.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+
+use super::disk::{self, Disk};
+use super::failure::{Failure, Outcome};
+use super::output;
+use crate::load::{LibraryFiles, Loaded, Workspace};
+use crate::source::FileId;
+
+/// The paths of a command that takes each file by itself.
+#[derive(Args)]
+pub(crate) struct Each {
+    /// Files, folders, built-in libraries, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+}
+
+/// The paths of a command that loads its files as one program.
+#[derive(Args)]
+pub(crate) struct Together {
+    /// Files, folders, built-in libraries, or `-` for standard input
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// The constants overridden on the command line.
+#[derive(Args)]
+pub(crate) struct Settings {
+    /// Give a `const` another value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = Setting::parse)]
+    pub list: Vec<Setting>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Setting {
+    pub name: String,
+    pub value: String,
+}
+
+impl Each {
+    pub(crate) fn read(&self) -> Outcome<(Workspace, Vec<FileId>)> {
+        self.read_into(Workspace::new(Disk))
+    }
+
+    pub(crate) fn read_into(&self, mut workspace: Workspace) -> Outcome<(Workspace, Vec<FileId>)> {
+        let roots = add(&mut workspace, &self.paths, LibraryFiles::All)?;
+        Ok((workspace, roots))
+    }
+
+    pub(crate) fn has_standard_input(&self) -> bool {
+        self.paths.iter().any(|path| is_standard_input(path))
+    }
+}
+
+impl Together {
+    /// The files that the paths name, then one for each setting.
+    pub(crate) fn read(&self) -> Outcome<(Workspace, Vec<FileId>)> {
+        let alone = self.paths.len() == 1;
+        let libraries = if alone { LibraryFiles::RulesAndSamples } else { LibraryFiles::Rules };
+        let mut workspace = Workspace::new(Disk);
+        let mut roots = add(&mut workspace, &self.paths, libraries)?;
+        for setting in &self.settings.list {
+            roots.push(setting.add_to(&mut workspace, &roots));
+        }
+        Ok((workspace, roots))
+    }
+
+    /// The program, if it has no error. Its diagnostics are printed either way.
+    pub(crate) fn load(&self) -> Outcome<(Workspace, Loaded)> {
+        let (mut workspace, roots) = self.read()?;
+        let loaded = workspace.load(&roots);
+        output::diagnostics(&loaded.diagnostics, &loaded.sources);
+        if loaded.has_errors() { Err(Failure::Reported) } else { Ok((workspace, loaded)) }
+    }
+}
+
+impl Setting {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+            Some((name, value)) if !name.is_empty() && !value.is_empty() => {
+                Ok(Self { name: name.into(), value: value.into() })
+            }
+            _ => Err("write the name of a `const`, then `=`, then its value, as in `limit=3`"),
+        }
+    }
+
+    /// Adds it as a file of one `override const`, on top of `roots`.
+    pub(crate) fn add_to(&self, workspace: &mut Workspace, roots: &[FileId]) -> FileId {
+        workspace.add_text(
+            "--set",
+            &format!("override const {} = {}", self.name, self.value),
+            roots,
+        )
+    }
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The files of the paths, in their order.
+fn add(
+    workspace: &mut Workspace,
+    paths: &[PathBuf],
+    libraries: LibraryFiles,
+) -> Outcome<Vec<FileId>> {
+    let mut runs = paths.split(|path| is_standard_input(path));
+    let mut roots = workspace.add_paths(runs.next().unwrap_or_default(), libraries)?;
+    if let Some(later_paths) = runs.next() {
+        if runs.next().is_some() {
+            return Err(Failure::call(
+                "`-` is given twice, and standard input can be read only once",
+            ));
+        }
+        let bytes = disk::read_capped(io::stdin().lock())
+            .map_err(|error| Failure::io("read standard input", &error))?;
+        roots.push(workspace.add_bytes("<stdin>", &bytes, &[]));
+        let mut later = workspace.add_paths(later_paths, libraries)?;
+        later.retain(|file| !roots.contains(file));
+        roots.extend(later);
+    }
+    Ok(roots)
+}

@@ -1,0 +1,112 @@
+//! Mistakes in reading files and following imports.
+
+use std::io;
+
+use super::{Diagnostic, Mistake, listed};
+use crate::source::{MAX_FILE_BYTES, library};
+
+/// `meant` is what to write after `import`, with any quotes.
+#[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum LoadMistake {
+    UnknownLibrary { name: String, meant: Option<String> },
+    MissingImport { path: String, meant: Option<String> },
+    UnreadableImport { path: String, obstacle: Obstacle },
+    WrongEncoding { file: String, nul: bool },
+    FileTooLarge { file: String },
+}
+
+/// Why a path gives no file to read.
+#[derive(Clone, Debug)]
+pub(crate) enum Obstacle {
+    Missing,
+    NotPow,
+    Special,
+    EmptyFolder,
+    /// In the system's words.
+    Refused(String),
+}
+
+impl Mistake for LoadMistake {
+    fn word(self, diagnostic: Diagnostic) -> Diagnostic {
+        match self {
+            Self::UnknownLibrary { name, meant } => suggest(
+                diagnostic.says(format!("there is no built-in library named `{name}`")),
+                meant,
+                format!(
+                    "the libraries are {}; a file of your own goes in quotes: `import \"{name}.pow\"`",
+                    listed(library::names().map(|name| format!("`{name}`")), "and")
+                ),
+            ),
+            Self::MissingImport { path, meant } => suggest(
+                diagnostic.says(Obstacle::Missing.message(&path)),
+                meant,
+                "a path starts from the folder of the file that imports it".into(),
+            ),
+            Self::UnreadableImport { path, obstacle } => {
+                Diagnostic { help: obstacle.help(), ..diagnostic.says(obstacle.message(&path)) }
+            }
+            Self::WrongEncoding { file, nul: true } => diagnostic
+                .says(format!("`{file}` is not saved as UTF-8 text"))
+                .label("a zero byte, which plain text never has")
+                .help(
+                    "it may be a word processor's document, or UTF-16 with no byte order mark: \
+                     save it as plain text, in UTF-8",
+                ),
+            Self::WrongEncoding { file, nul: false } => diagnostic
+                .says(format!("`{file}` is not saved as UTF-8 text"))
+                .label("the first character that cannot be read")
+                .help(
+                    "it may be in an older encoding, such as Windows-1252 (\"ANSI\"): \
+                     save it again as UTF-8",
+                ),
+            Self::FileTooLarge { file } => diagnostic
+                .says(format!("`{file}` is over the limit of {} MB a file", MAX_FILE_BYTES >> 20))
+                .help("split it into several files, and import their folder"),
+        }
+    }
+}
+
+fn suggest(diagnostic: Diagnostic, meant: Option<String>, otherwise: String) -> Diagnostic {
+    match meant.map(|target| format!("import {target}")) {
+        Some(import) => diagnostic.help(format!("did you mean `{import}`?")).offer(import),
+        None => diagnostic.help(otherwise),
+    }
+}
+
+impl Obstacle {
+    pub(crate) fn message(&self, path: &str) -> String {
+        match self {
+            Self::Missing => format!("there is no file or folder `{path}`"),
+            Self::NotPow => format!("`{path}` is not a `.pow` file"),
+            Self::Special => format!("`{path}` is a device or a pipe, not a file"),
+            Self::EmptyFolder => format!("there is no `.pow` file in the folder `{path}`"),
+            Self::Refused(cause) => format!("cannot read `{path}`: {cause}"),
+        }
+    }
+
+    pub(crate) fn help(&self) -> Option<String> {
+        let help = match self {
+            Self::NotPow => "a file's name, and that of any file it links to, must end in `.pow`",
+            Self::EmptyFolder => "hidden files and those that `.gitignore` lists are passed over",
+            Self::Missing | Self::Special | Self::Refused(_) => return None,
+        };
+        Some(help.into())
+    }
+}
+
+impl From<io::Error> for Obstacle {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Refused(cause(&error)),
+        }
+    }
+}
+
+/// The system's reason, in the voice of our messages: "permission denied".
+pub(crate) fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    let mut letters = text.split(" (os error").next().unwrap_or_default().chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}

@@ -1,0 +1,51 @@
+//! What each code means: the sections of `docs/errors/`, embedded by the build script.
+
+const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/error_pages.rs"));
+
+/// The explanation of one code.
+pub(crate) struct Section {
+    pub code: &'static str,
+    /// The title of its page.
+    pub topic: &'static str,
+    /// Markdown: a paragraph, then any examples.
+    pub body: &'static str,
+}
+
+/// Page by page, in the order written.
+pub(crate) fn sections() -> impl Iterator<Item = Section> {
+    EMBEDDED.iter().flat_map(|&(_, page)| {
+        let topic = page.lines().next().unwrap_or_default().trim_start_matches("# ");
+        // In an example, `##` starts a doc comment.
+        let mut in_example = false;
+        let mut offset = 0;
+        let mut starts = Vec::new();
+        for line in page.split_inclusive('\n') {
+            in_example ^= line.starts_with("```");
+            if !in_example && line.starts_with("## ") {
+                starts.push(offset);
+            }
+            offset += line.len();
+        }
+        let ends: Vec<_> = starts.iter().copied().skip(1).chain([page.len()]).collect();
+        starts.into_iter().zip(ends).filter_map(move |(start, end)| {
+            let (code, body) = page[start + "## ".len()..end].split_once('\n')?;
+            Some(Section { code: code.trim(), topic, body: body.trim() })
+        })
+    })
+}
+
+impl Section {
+    /// Its first sentence, on one line.
+    pub(crate) fn summary(&self) -> String {
+        let mut summary = Vec::new();
+        for word in
+            self.body.lines().take_while(|line| !line.is_empty()).flat_map(str::split_whitespace)
+        {
+            summary.push(word);
+            if word.ends_with('.') {
+                break;
+            }
+        }
+        summary.join(" ")
+    }
+}

@@ -1,0 +1,62 @@
+//! The programs checked lately, kept so that an edit or a further declaration checks only itself.
+
+use std::collections::VecDeque;
+
+use super::loaded::Stage;
+use super::order::Order;
+use super::store::Store;
+use crate::diagnostic::Diagnostic;
+use crate::source::FileId;
+
+/// Enough for an editor's open files, and few enough that memory stays level.
+const KEPT: usize = 32;
+
+/// Most lately used first.
+#[derive(Default)]
+pub(super) struct Bases(VecDeque<Base>);
+
+#[derive(Clone, Default)]
+struct Base {
+    files: Vec<FileId>,
+    stage: Stage,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Bases {
+    /// Checks on top of the longest start of `order` that is kept. Keeps the built-in files at its
+    /// start, what its last file imports, and the whole.
+    pub(super) fn check(&mut self, store: &Store, order: &Order) -> (Stage, Vec<Diagnostic>) {
+        let mut base = self.longest_start_of(&order.files);
+        for end in [built_in_start(store, order), order.last_cut(), order.files.len()] {
+            if end > base.files.len() {
+                let added = &order.files[base.files.len()..end];
+                let (stage, diagnostics) = base.stage.extend(store, added);
+                base.stage = stage;
+                base.files.extend(added);
+                base.diagnostics.extend(diagnostics);
+                self.0.push_front(base.clone());
+            }
+        }
+        self.0.truncate(KEPT);
+        (base.stage, base.diagnostics)
+    }
+
+    pub(super) fn forget(&mut self, file: FileId) {
+        self.0.retain(|base| !base.files.contains(&file));
+    }
+
+    fn longest_start_of(&mut self, files: &[FileId]) -> Base {
+        let starts = (0..self.0.len()).filter(|&at| files.starts_with(&self.0[at].files));
+        let longest = starts.max_by_key(|&at| self.0[at].files.len());
+        let Some(base) = longest.and_then(|at| self.0.remove(at)) else { return Base::default() };
+        self.0.push_front(base.clone());
+        base
+    }
+}
+
+fn built_in_start(store: &Store, order: &Order) -> usize {
+    let is_built_in =
+        |&&file: &&FileId| store.module(file).place.as_ref().is_some_and(|it| it.built_in);
+    let length = order.files.iter().take_while(is_built_in).count();
+    order.cuts.iter().map(|&cut| cut as usize).take_while(|&cut| cut <= length).last().unwrap_or(0)
+}

@@ -1,0 +1,123 @@
+//! Checking many files, each against only what it imports.
+//!
+//! Each file's program is a list of files in the order declared. Programs that start alike form a
+//! tree, and each stretch of that tree is checked once, on top of the stretch before it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::loaded::{Loaded, Stage};
+use super::order::{self, Order};
+use super::store::{MUCH_TEXT, Store};
+use crate::diagnostic::{self, Diagnostic};
+use crate::parallel;
+use crate::source::{FileId, library};
+
+pub(super) struct Program {
+    roots: Vec<FileId>,
+    order: Order,
+}
+
+/// Programs that share their first `length` files, which `stage` has checked, and the cut after.
+struct Branch {
+    stage: Stage,
+    length: usize,
+    programs: Vec<Program>,
+}
+
+/// What came of checking one stretch of the tree.
+struct Growth<T> {
+    diagnostics: Vec<Diagnostic>,
+    visited: Vec<T>,
+    branches: Vec<Branch>,
+}
+
+/// One program for each file, or for each circle of imports, except that a file that stands `alone`
+/// has its own. A circle is entered at its `main.pow`, as its importers enter it.
+pub(super) fn programs(
+    store: &Store,
+    roots: &[FileId],
+    alone: impl Fn(FileId) -> bool,
+) -> Vec<Program> {
+    let is_main = |file| Path::new(store.sources.get(file).name()).ends_with(library::MAIN);
+    let mut roots = roots.to_vec();
+    roots.sort_by_cached_key(|&file| !is_main(file));
+    let mut waiting = FxHashSet::from_iter(roots.iter().copied());
+    let mut programs = Vec::new();
+    for root in roots {
+        if waiting.contains(&root) {
+            let order = order::of(store, &[root]);
+            let mut roots = order.circle(store);
+            roots.retain(|&file| (file == root || !alone(file)) && waiting.remove(&file));
+            programs.push(Program { roots, order });
+        }
+    }
+    programs
+}
+
+pub(super) fn visit<T: Send>(
+    store: &Store,
+    programs: Vec<Program>,
+    visit: impl Fn(&Loaded) -> T + Send + Sync,
+) -> (Vec<T>, Vec<Diagnostic>) {
+    let large =
+        store.modules.values().map(|it| it.unit.source.text.len()).sum::<usize>() > MUCH_TEXT;
+    let (mut visited, mut diagnostics) = (Vec::new(), Vec::new());
+    let mut branches = fork(&Stage::default(), 0, programs);
+    while !branches.is_empty() {
+        let growths = parallel::map(branches, large, |branch| branch.grow(store, &visit));
+        branches = Vec::new();
+        for growth in growths {
+            visited.extend(growth.visited);
+            diagnostics.extend(growth.diagnostics);
+            branches.extend(growth.branches);
+        }
+    }
+    (visited, diagnostic::sorted(diagnostics, &store.sources))
+}
+
+/// Groups programs by the files that come next after `length`.
+fn fork(stage: &Stage, length: usize, programs: Vec<Program>) -> Vec<Branch> {
+    let mut groups: BTreeMap<Vec<FileId>, Vec<Program>> = BTreeMap::new();
+    for program in programs {
+        groups.entry(program.next_files(length).to_vec()).or_default().push(program);
+    }
+    groups.into_values().map(|programs| Branch { stage: stage.clone(), length, programs }).collect()
+}
+
+impl Program {
+    fn next_files(&self, length: usize) -> &[FileId] {
+        &self.order.files[length..self.order.cut_after(length)]
+    }
+}
+
+impl Branch {
+    /// Checks as far as the programs agree, and visits the one that ends there.
+    fn grow<T>(self, store: &Store, visit: impl Fn(&Loaded) -> T) -> Growth<T> {
+        let end = self.shared_length();
+        let files = &self.programs[0].order.files[self.length..end];
+        let (stage, mut diagnostics) = self.stage.extend(store, files);
+        let (ended, longer): (Vec<_>, _) =
+            self.programs.into_iter().partition(|program| program.order.files.len() == end);
+        let mut visited = Vec::new();
+        for program in ended {
+            let loaded = Loaded::new(stage.clone(), &store.sources, program.roots, diagnostics);
+            visited.push(visit(&loaded));
+            diagnostics = loaded.diagnostics;
+        }
+        Growth { diagnostics, visited, branches: fork(&stage, end, longer) }
+    }
+
+    fn shared_length(&self) -> usize {
+        let mut length = self.length;
+        loop {
+            let next = self.programs[0].next_files(length);
+            if next.is_empty() || self.programs.iter().any(|it| it.next_files(length) != next) {
+                return length;
+            }
+            length += next.len();
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! From an `import` to the files that it means, or to the reason why there are none.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::place::{Tree, shown};
+use super::store::Store;
+use crate::diagnostic::{LoadMistake, Mistake, Obstacle, nearest};
+use crate::source::{FileId, is_pow, library, tidy};
+use crate::syntax::ast::ImportTarget;
+
+/// The outcome of each distinct import, so that a folder is listed once however many import it.
+pub(super) type Resolved = FxHashMap<Request, Result<Vec<FileId>, LoadMistake>>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Request {
+    /// What stands after `import`, without any quotes.
+    written: String,
+    is_library: bool,
+    /// The importing file is built in.
+    built_in: bool,
+    /// The importing file's folder.
+    real_folder: PathBuf,
+}
+
+/// Fills in a parsed file's imports, reading those that are new.
+pub(super) fn link(store: &mut Store, file: FileId) {
+    let ast = store.module(file).unit.ast.clone();
+    for import in &ast.imports {
+        let request = Request::new(store, file, &import.target);
+        let outcome = store.resolved.get(&request).cloned().unwrap_or_else(|| {
+            let outcome = request.resolve(store, file);
+            store.resolved.insert(request, outcome.clone());
+            outcome
+        });
+        let sound = outcome.iter().any(|files| files.iter().all(|&it| store.module(it).legible));
+        let module = store.module_mut(file);
+        module.unit.broken_import |= !sound;
+        match outcome {
+            Ok(files) => module.unit.imports.extend(files.into_iter().filter(|&it| it != file)),
+            Err(mistake) => module.import_diagnostics.push(mistake.at(import.span)),
+        }
+    }
+}
+
+impl Request {
+    fn new(store: &Store, importer: FileId, target: &ImportTarget) -> Self {
+        let place = store.module(importer).place.clone().unwrap_or_default();
+        let (written, is_library) = match target {
+            ImportTarget::Library(name) => (name.to_string(), true),
+            ImportTarget::Path(path) => (path.replace('\\', "/"), false),
+        };
+        let real_folder = folder_of(&place.real_path).to_owned();
+        Self { written, is_library, built_in: place.built_in, real_folder }
+    }
+
+    fn resolve(&self, store: &mut Store, importer: FileId) -> Result<Vec<FileId>, LoadMistake> {
+        let found = if !self.is_library {
+            store.tree(self.built_in).find(&self.path(store, importer))
+        } else if library::exists(&self.written) {
+            store.tree(true).find(&Path::new(&self.written).join(library::MAIN))
+        } else {
+            return Err(self.unknown_library(store));
+        };
+        match found.and_then(|found| store.read(found)) {
+            Ok(files) if files.is_empty() => Err(LoadMistake::UnreadableImport {
+                path: self.written.clone(),
+                obstacle: Obstacle::EmptyFolder,
+            }),
+            Ok(files) => Ok(files),
+            Err((path, Obstacle::Missing)) => Err(self.missing(store, &path)),
+            Err((path, obstacle)) => {
+                Err(LoadMistake::UnreadableImport { path: shown(&path), obstacle })
+            }
+        }
+    }
+
+    /// The path starts from where the importer really is. It is spelt from the importer's name,
+    /// which is shorter, unless a link makes that lead elsewhere.
+    fn path(&self, store: &Store, importer: FileId) -> PathBuf {
+        let files = store.tree(self.built_in).files;
+        let real = self.real_folder.join(&self.written);
+        let named = folder_of(Path::new(store.sources.get(importer).name())).join(&self.written);
+        let named = PathBuf::from(shown(&named));
+        match (files.locate(&real).ok(), files.locate(&named).ok()) {
+            (real, by_name) if real == by_name => named,
+            (Some(entry), _) => entry.real_path,
+            (None, _) => real,
+        }
+    }
+
+    fn unknown_library(&self, store: &Store) -> LoadMistake {
+        let beside = near_name(store.tree(self.built_in), &self.real_folder.join(&self.written));
+        let meant = nearest(&self.written, library::names()).map(String::from);
+        LoadMistake::UnknownLibrary {
+            name: self.written.clone(),
+            meant: meant.or(beside.map(|name| format!("\"{name}\""))),
+        }
+    }
+
+    fn missing(&self, store: &Store, path: &Path) -> LoadMistake {
+        let written = Path::new(&self.written);
+        let file = near_path(store.tree(self.built_in), &self.real_folder, written);
+        let library =
+            written.file_stem().and_then(|stem| nearest(stem.to_str()?, library::names()));
+        LoadMistake::MissingImport {
+            path: shown(path),
+            meant: file.map(|path| format!("\"{}\"", shown(&path))).or(library.map(String::from)),
+        }
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+/// `written`, with each step that does not exist below `folder` replaced by one like it that does.
+fn near_path(tree: Tree<'_>, folder: &Path, written: &Path) -> Option<PathBuf> {
+    let mut repaired = PathBuf::new();
+    for step in written {
+        repaired.push(step);
+        let whole = folder.join(&repaired);
+        if tree.files.locate(&whole).is_err() {
+            repaired.set_file_name(near_name(tree, &whole)?);
+        }
+    }
+    (repaired != tidy(written)).then_some(repaired)
+}
+
+/// The name of a `.pow` file or a folder that stands beside `path` and is like it.
+pub(super) fn near_name(tree: Tree<'_>, path: &Path) -> Option<String> {
+    fn stem(name: &str) -> &str {
+        if is_pow(Path::new(name)) { &name[..name.len() - ".pow".len()] } else { name }
+    }
+    let wanted = path.file_name()?.to_str()?;
+    let mut names = tree.files.names_in(folder_of(path));
+    names.retain(|name| name != wanted && !stem(name).contains('.'));
+    let near = nearest(stem(wanted), names.iter().map(|name| stem(name)))?;
+    names.iter().rfind(|name| stem(name) == near).cloned()
+}

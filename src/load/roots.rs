@@ -1,0 +1,100 @@
+//! From the paths that a user gave to the files that they mean.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::imports::near_name;
+use super::place::{Found, shown};
+use super::store::Store;
+use crate::diagnostic::{Obstacle, nearest};
+use crate::source::{FileId, library};
+
+/// What the name of a built-in library stands for among paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LibraryFiles {
+    /// What `import` loads.
+    Rules,
+    /// That, and the sample characters.
+    RulesAndSamples,
+    /// Every file, its tests too.
+    All,
+}
+
+/// A path that was given and cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathError {
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl fmt::Display for PathError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for PathError {}
+
+/// Reads the files that the paths name, and lists each once.
+pub(super) fn read(
+    store: &mut Store,
+    paths: &[impl AsRef<Path>],
+    libraries: LibraryFiles,
+) -> Result<Vec<FileId>, PathError> {
+    let find = |path: &Path| find(store, path, libraries);
+    let found: Result<Vec<_>, _> = paths.iter().map(|path| find(path.as_ref())).collect();
+    let read = found.and_then(|found| store.read(found.into_iter().flatten().collect()));
+    let mut roots = read.map_err(|(path, obstacle)| explain(store, &path, &obstacle))?;
+    let mut seen = FxHashSet::default();
+    roots.retain(|&file| seen.insert(file));
+    Ok(roots)
+}
+
+/// A folder of the user's own comes before a library of its name: it must not go unchecked.
+fn find(
+    store: &Store,
+    path: &Path,
+    libraries: LibraryFiles,
+) -> Result<Vec<Found>, (PathBuf, Obstacle)> {
+    match store.tree(false).find(path) {
+        Ok(found) if !found.is_empty() => Ok(found),
+        Ok(_) | Err((_, Obstacle::Missing | Obstacle::NotPow))
+            if path.to_str().is_some_and(library::exists) =>
+        {
+            find_library(store, path, libraries)
+        }
+        Ok(_) => Err((path.to_owned(), Obstacle::EmptyFolder)),
+        Err(refusal) => Err(refusal),
+    }
+}
+
+fn find_library(
+    store: &Store,
+    name: &Path,
+    libraries: LibraryFiles,
+) -> Result<Vec<Found>, (PathBuf, Obstacle)> {
+    let tree = store.tree(true);
+    if libraries == LibraryFiles::All {
+        return tree.find(name);
+    }
+    let mut found = tree.find(&name.join(library::MAIN))?;
+    if libraries == LibraryFiles::RulesAndSamples {
+        found.extend(tree.find(&name.join(library::SAMPLES)).unwrap_or_default());
+    }
+    Ok(found)
+}
+
+fn explain(store: &Store, path: &Path, obstacle: &Obstacle) -> PathError {
+    let name = shown(path);
+    let guess = || {
+        let file = near_name(store.tree(false), path).map(|near| shown(&path.with_file_name(near)));
+        file.or_else(|| nearest(&name, library::names()).map(String::from))
+    };
+    let help = match obstacle {
+        Obstacle::Missing => guess().map(|near| format!("did you mean `{near}`?")),
+        obstacle => obstacle.help(),
+    };
+    PathError { message: obstacle.message(&name), help }
+}
