@@ -8,6 +8,8 @@ mod load;
 mod nearest;
 pub(crate) mod pages;
 mod printable;
+pub(crate) mod syntax;
+pub(crate) mod syntax_dice;
 
 use rustc_hash::FxHashSet;
 

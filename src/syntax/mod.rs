@@ -1,3 +1,27 @@
 //! Text to syntax tree, and back again through the formatter.
+//!
+//! `token` cuts the text up, `brackets` pairs its brackets and `layout` settles where lines end.
+//! pest then reads it by grammar/pow.pest, and `build` makes the tree. `slips` explains each line
+//! that the grammar could not read.
 
 pub(crate) mod ast;
+mod brackets;
+mod build;
+mod grammar;
+mod layout;
+mod slips;
+mod token;
+mod words;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::SourceFile;
+
+/// Reads a file of rules, in which a statement outside any declaration is a mistake.
+pub(crate) fn parse(source: &SourceFile) -> (ast::File, Vec<Diagnostic>) {
+    build::file(source, build::Form::Rules)
+}
+
+/// Reads a script: statements, with any imports and declarations among them.
+pub(crate) fn parse_script(source: &SourceFile) -> (ast::File, Vec<Diagnostic>) {
+    build::file(source, build::Form::Script)
+}

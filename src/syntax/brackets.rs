@@ -1,0 +1,192 @@
+//! Pairs brackets. Where some have no partner, indentation says which, and where it belongs.
+
+use super::token::{Bracket, Kind, Token};
+use super::words;
+
+/// A bracket with no partner. Both fields are indices of tokens.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Fault {
+    /// Its partner belongs after `last`.
+    Unclosed { open: usize, last: usize },
+    /// A `{` belongs after `header`, if the indentation shows such a place.
+    Unopened { close: usize, header: Option<usize> },
+    /// `close` is the wrong kind of bracket for `open`.
+    Mismatched { open: usize, close: usize },
+}
+
+pub(super) fn faults(text: &str, tokens: &[Token]) -> Vec<Fault> {
+    if balanced(tokens) {
+        return Vec::new();
+    }
+    let lines = lines(text, tokens);
+    let mut faults = Vec::new();
+    for declaration in lines.chunk_by(|_, next| !next.declares) {
+        let own = &tokens[declaration[0].first..=declaration[declaration.len() - 1].last];
+        if !balanced(own) {
+            Pairing::new(tokens, own, &mut faults).run(declaration);
+        }
+    }
+    faults
+}
+
+fn balanced(tokens: &[Token]) -> bool {
+    let mut open = Vec::new();
+    let paired = tokens.iter().all(|token| match token.kind {
+        Kind::Open(bracket) => {
+            open.push(bracket);
+            true
+        }
+        Kind::Close(bracket) => open.pop() == Some(bracket),
+        _ => true,
+    });
+    paired && open.is_empty()
+}
+
+/// A line that holds code.
+struct Line {
+    first: usize,
+    last: usize,
+    indent: usize,
+    /// Whether a declaration starts here, which no bracket can span.
+    declares: bool,
+}
+
+fn lines(text: &str, tokens: &[Token]) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    let (mut line_start, mut margin) = (Some(0), usize::MAX);
+    for (index, token) in tokens.iter().enumerate() {
+        if token.kind == Kind::LineEnd {
+            line_start = Some(token.end as usize);
+        } else if !token.is_code() {
+        } else if let Some(start) = line_start.take() {
+            let spaces = text[start..token.start as usize].chars();
+            let indent = spaces.map(|c| if c == '\t' { 4 } else { 1 }).sum();
+            let declares = indent <= margin && opens_declaration(text, &tokens[index..]);
+            margin = if declares { indent } else { margin };
+            lines.push(Line { first: index, last: index, indent, declares });
+        } else if let Some(line) = lines.last_mut() {
+            line.last = index;
+        }
+    }
+    lines
+}
+
+fn opens_declaration(text: &str, tokens: &[Token]) -> bool {
+    let [first, second, ..] = tokens else { return false };
+    words::DECLARATIONS.contains(&first.text(text))
+        && matches!(second.kind, Kind::Word | Kind::Text { .. })
+        && !words::INFIXES.contains(&second.text(text))
+}
+
+struct Open {
+    token: usize,
+    bracket: Bracket,
+    indent: usize,
+}
+
+/// Goes through one declaration, and blames no more brackets than it lacks partners for.
+struct Pairing<'a> {
+    tokens: &'a [Token],
+    /// For each kind of bracket: how many more open than close.
+    surplus: [isize; 3],
+    open: Vec<Open>,
+    faults: &'a mut Vec<Fault>,
+}
+
+impl<'a> Pairing<'a> {
+    fn new(tokens: &'a [Token], own: &[Token], faults: &'a mut Vec<Fault>) -> Self {
+        let mut surplus = [0; 3];
+        for token in own {
+            match token.kind {
+                Kind::Open(bracket) => surplus[bracket as usize] += 1,
+                Kind::Close(bracket) => surplus[bracket as usize] -= 1,
+                _ => {}
+            }
+        }
+        Self { tokens, surplus, open: Vec::new(), faults }
+    }
+
+    fn run(mut self, lines: &[Line]) {
+        // The lines that the present one is indented under, and the latest one level with it.
+        let mut outline: Vec<&Line> = Vec::new();
+        let mut last = 0;
+        for line in lines {
+            self.leave_outdented(line, last);
+            let mut header = None;
+            while let Some(above) = outline.pop_if(|above| above.indent >= line.indent) {
+                header = (above.indent == line.indent && above.last != last).then_some(above.last);
+            }
+            outline.push(line);
+            for token in line.first..=line.last {
+                match self.tokens[token].kind {
+                    Kind::Open(bracket) => {
+                        self.open.push(Open { token, bracket, indent: line.indent });
+                    }
+                    Kind::Close(bracket) if token == line.first => {
+                        self.close_line(line, bracket, header, last);
+                    }
+                    Kind::Close(bracket) => self.close(token, bracket, last),
+                    _ => {}
+                }
+                last = token;
+            }
+        }
+        while !self.open.is_empty() {
+            self.leave_unclosed(last);
+        }
+    }
+
+    fn leave_outdented(&mut self, line: &Line, last: usize) {
+        while let Some(open) = self.open.last() {
+            let closes = matches!(self.tokens[line.first].kind, Kind::Close(_));
+            let outside = line.indent < open.indent || line.indent == open.indent && !closes;
+            if !outside || self.surplus[open.bracket as usize] <= 0 {
+                break;
+            }
+            self.leave_unclosed(last);
+        }
+    }
+
+    fn leave_unclosed(&mut self, last: usize) {
+        if let Some(open) = self.open.pop() {
+            self.surplus[open.bracket as usize] -= 1;
+            self.faults.push(Fault::Unclosed { open: open.token, last });
+        }
+    }
+
+    fn leave_unopened(&mut self, close: usize, bracket: Bracket, header: Option<usize>) {
+        self.surplus[bracket as usize] += 1;
+        self.faults.push(Fault::Unopened { close, header });
+    }
+
+    fn close_line(&mut self, line: &Line, bracket: Bracket, header: Option<usize>, last: usize) {
+        let too_far_in = self.open.last().is_none_or(|open| line.indent > open.indent);
+        if too_far_in && self.surplus[bracket as usize] < 0 {
+            self.leave_unopened(line.first, bracket, header.filter(|_| bracket == Bracket::Curly));
+        } else {
+            self.close(line.first, bracket, last);
+        }
+    }
+
+    fn close(&mut self, close: usize, bracket: Bracket, last: usize) {
+        while let Some(open) = self.open.last() {
+            if open.bracket == bracket {
+                self.open.pop();
+                return;
+            }
+            let spare_opener = self.surplus[open.bracket as usize] > 0;
+            let spare_closer = self.surplus[bracket as usize] < 0;
+            if spare_opener && spare_closer {
+                self.surplus[open.bracket as usize] -= 1;
+                self.surplus[bracket as usize] += 1;
+                self.faults.push(Fault::Mismatched { open: open.token, close });
+                self.open.pop();
+                return;
+            } else if spare_closer {
+                break;
+            }
+            self.leave_unclosed(last);
+        }
+        self.leave_unopened(close, bracket, None);
+    }
+}

@@ -1,0 +1,213 @@
+//! Declarations, and the pieces that only they have.
+
+use super::Builder;
+use crate::diagnostic::syntax::SyntaxMistake;
+use crate::source::Span;
+use crate::syntax::ast::*;
+use crate::syntax::grammar::{Node, Nodes, Rule};
+use crate::syntax::slips::Place;
+
+impl Builder<'_> {
+    pub(super) fn declaration(&mut self, whole: Node) -> Declaration {
+        let mut nodes = whole.children();
+        let overrides = nodes.maybe(Rule::overrides).is_some();
+        let node = nodes.presume();
+        let mut nodes = node.children();
+        let heading = match node.rule() {
+            Rule::system | Rule::test => {
+                let title = nodes.presume();
+                let text = self.plain_text(title).into();
+                self.untitled(whole, Name { text, span: title.span() })
+            }
+            Rule::handler => {
+                let span = Span { end: node.span().start + "on".len() as u32, ..node.span() };
+                self.untitled(whole, Name { text: "".into(), span })
+            }
+            _ => self.heading(whole, &mut nodes),
+        };
+        if node.rule() == Rule::function && heading.name.text.eq_ignore_ascii_case("d") {
+            let name = heading.name.text.to_string();
+            self.report(SyntaxMistake::ReservedName { name, dice: true }, heading.name.span);
+        }
+        let kind = self.declaration_kind(node, &mut nodes);
+        Declaration { heading, overrides, kind, span: whole.span() }
+    }
+
+    fn untitled(&mut self, whole: Node, name: Name) -> Heading {
+        Heading { name, title: None, doc: self.docs.take(whole.span().start) }
+    }
+
+    fn declaration_kind(&mut self, node: Node, nodes: &mut Nodes) -> DeclarationKind {
+        match node.rule() {
+            Rule::system => DeclarationKind::System { settings: self.settings(nodes.next()) },
+            Rule::enumeration => DeclarationKind::Enum { variants: self.variants(nodes.presume()) },
+            Rule::constant => DeclarationKind::Const {
+                ty: self.annotation(nodes),
+                value: self.expr(nodes.presume()),
+            },
+            Rule::function => DeclarationKind::Function {
+                parameters: self.parameters(nodes),
+                returns: self.annotation(nodes),
+                body: self.expr_or_block(nodes.presume()),
+            },
+            Rule::stat => DeclarationKind::Stat {
+                index: self.domain(nodes),
+                ty: self.ty(nodes.presume()),
+                default: self.last_expr(nodes),
+            },
+            Rule::derived => DeclarationKind::Derived {
+                index: self.domain(nodes),
+                ty: self.annotation(nodes),
+                formula: self.expr(nodes.presume()),
+            },
+            Rule::roll => DeclarationKind::Roll {
+                index: self.domain(nodes),
+                formula: self.expr(nodes.presume()),
+            },
+            Rule::resource => DeclarationKind::Resource(Box::new(self.resource(node, nodes))),
+            Rule::event => DeclarationKind::Event { fields: self.parameters(nodes) },
+            Rule::condition => self.condition(nodes),
+            Rule::named_rule => DeclarationKind::Handler(self.handler(nodes.presume())),
+            Rule::handler => DeclarationKind::Handler(self.handler(node)),
+            Rule::power => self.power(node, nodes),
+            Rule::character => DeclarationKind::Character {
+                object: self.keyword(node) == "object",
+                parent: nodes.maybe(Rule::name).map(|parent| self.name(parent)),
+                entries: nodes.next().map(|sheet| self.sheet(sheet)).unwrap_or_default(),
+            },
+            Rule::scenario => DeclarationKind::Scenario {
+                parameters: self.parameters(nodes),
+                body: self.block(nodes.presume()),
+            },
+            _ => DeclarationKind::Test { body: self.block(nodes.presume()) },
+        }
+    }
+
+    fn settings(&mut self, node: Option<Node>) -> Vec<(Name, Expr)> {
+        let mut settings = Vec::new();
+        for line in node.into_iter().flat_map(Node::children) {
+            if line.rule() == Rule::setting {
+                let mut nodes = line.children();
+                settings.push((self.name(nodes.presume()), self.expr(nodes.presume())));
+            } else {
+                self.junk(line, Place::Settings);
+            }
+        }
+        settings
+    }
+
+    fn variants(&mut self, node: Node) -> Vec<Heading> {
+        let mut variants = Vec::new();
+        for line in node.children() {
+            if line.rule() == Rule::variant {
+                variants.push(self.heading(line, &mut line.children()));
+            } else {
+                self.junk(line, Place::Variants);
+                let names = self.words_in(line.span());
+                variants.extend(names.map(|name| Heading { name, title: None, doc: None }));
+            }
+        }
+        variants
+    }
+
+    pub(super) fn annotation(&mut self, nodes: &mut Nodes) -> Option<Type> {
+        nodes.maybe(Rule::kind).map(|node| self.ty(node))
+    }
+
+    pub(super) fn ty(&self, node: Node) -> Type {
+        let inner = node.first();
+        match inner.rule() {
+            Rule::name => Type::Named(self.name(inner)),
+            _ => Type::List(Box::new(self.ty(inner)), node.span()),
+        }
+    }
+
+    fn domain(&mut self, nodes: &mut Nodes) -> Option<Index> {
+        let mut nodes = nodes.maybe(Rule::domain)?.children();
+        let binding = nodes.maybe(Rule::new_name).map(|name| self.new_name(name));
+        Some(Index { binding, over: self.expr(nodes.presume()) })
+    }
+
+    fn parameters(&mut self, nodes: &mut Nodes) -> Vec<Parameter> {
+        let list = nodes.maybe(Rule::parameters).into_iter().flat_map(Node::children);
+        list.map(|node| self.parameter(node, node)).collect()
+    }
+
+    pub(super) fn parameter(&mut self, owner: Node, node: Node) -> Parameter {
+        let nodes = &mut node.children();
+        Parameter {
+            heading: self.heading(owner, nodes),
+            ty: self.ty(nodes.presume()),
+            default: self.last_expr(nodes),
+        }
+    }
+
+    fn resource(&mut self, node: Node, nodes: &mut Nodes) -> Resource {
+        let index = self.domain(nodes);
+        let max = Expr { kind: ExprKind::Broken, span: node.span() };
+        let mut resource = Resource { index, max, min: None, start: None, refill: Vec::new() };
+        for bound in nodes {
+            match bound.rule() {
+                Rule::maximum => resource.max = self.expr(bound.first()),
+                Rule::minimum => self.once(bound, &mut resource.min),
+                Rule::start => self.once(bound, &mut resource.start),
+                _ => resource.refill.extend(self.names(&mut bound.children())),
+            }
+        }
+        resource
+    }
+
+    /// Fills `slot` from a keyword and its value, which may be given only once.
+    pub(super) fn once(&mut self, node: Node, slot: &mut Option<Expr>) {
+        if let Some(first) = slot.replace(self.expr(node.first())) {
+            let word = self.keyword(node).into();
+            self.report(SyntaxMistake::SaidTwice { word, first: first.span }, node.span());
+        }
+    }
+
+    fn condition(&mut self, nodes: &mut Nodes) -> DeclarationKind {
+        let parameters = self.parameters(nodes);
+        let (mut stacks, mut includes, mut parts) = (false, Vec::new(), Vec::new());
+        for node in nodes {
+            match node.rule() {
+                Rule::stacks => stacks = true,
+                Rule::includes => includes.extend(node.children().map(|call| self.call(call))),
+                _ => parts = self.parts(node),
+            }
+        }
+        DeclarationKind::Condition { parameters, stacks, includes, parts }
+    }
+
+    pub(super) fn handler(&mut self, node: Node) -> Handler {
+        let nodes = &mut node.children();
+        Handler {
+            any: nodes.maybe(Rule::any).is_some(),
+            event: self.name(nodes.presume()),
+            when: self.introduced(Rule::when, nodes),
+            body: self.block(nodes.presume()),
+        }
+    }
+
+    pub(super) fn sheet(&mut self, node: Node) -> Vec<SheetEntry> {
+        node.children().map(|line| self.sheet_entry(line)).collect()
+    }
+
+    fn sheet_entry(&mut self, node: Node) -> SheetEntry {
+        let mut nodes = node.children();
+        match node.rule() {
+            Rule::sheet_value => SheetEntry::Set {
+                name: self.name(nodes.presume()),
+                index: self.introduced(Rule::index, &mut nodes),
+                value: self.expr(nodes.presume()),
+            },
+            Rule::sheet_knows => SheetEntry::Knows(nodes.map(|call| self.call(call)).collect()),
+            Rule::sheet_readies => {
+                SheetEntry::Readies(nodes.map(|order| self.order(order)).collect())
+            }
+            _ => {
+                self.junk(node, Place::Sheet);
+                SheetEntry::Broken(node.span())
+            }
+        }
+    }
+}

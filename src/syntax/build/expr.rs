@@ -1,0 +1,418 @@
+//! Expressions: groups the grammar's flat list of operands and operators by precedence.
+
+use smallvec::SmallVec;
+
+use super::Builder;
+use crate::diagnostic::syntax::SyntaxMistake;
+use crate::source::Span;
+use crate::syntax::ast::*;
+use crate::syntax::grammar::{Node, Nodes, Rule};
+use crate::syntax::slips::Place;
+
+/// How tall a tree may grow, so that later stages can recurse over it on a small stack.
+const HEIGHT: usize = 250;
+
+/// How tightly an operator holds its operands, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Any,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Range,
+    Sum,
+    Product,
+}
+
+/// What is left of a flat list.
+type Rest<'n, 't> = &'n [Node<'t>];
+
+pub(super) fn broken(span: Span) -> Expr {
+    Expr { kind: ExprKind::Broken, span }
+}
+
+fn take<'t>(rest: &mut Rest<'_, 't>, wanted: impl Fn(Rule) -> bool) -> Option<Node<'t>> {
+    let (&first, others) = rest.split_first().filter(|(first, _)| wanted(first.rule()))?;
+    *rest = others;
+    Some(first)
+}
+
+fn presume<'t>(rest: &mut Rest<'_, 't>) -> Node<'t> {
+    take(rest, |_| true).expect("the grammar requires an operand")
+}
+
+fn is_postfix(rule: Rule) -> bool {
+    matches!(rule, Rule::member | Rule::index | Rule::arguments | Rule::unit)
+}
+
+fn is_relation(rule: Rule) -> bool {
+    matches!(rule, Rule::has | Rule::knows | Rule::tries | Rule::tries_one)
+}
+
+impl Builder<'_> {
+    pub(super) fn expr(&mut self, node: Node) -> Expr {
+        let nodes: SmallVec<[Node; 8]> = node.children().collect();
+        self.chain(&nodes, node.span())
+    }
+
+    pub(super) fn exprs(&mut self, nodes: &mut Nodes) -> Vec<Expr> {
+        nodes.map(|node| self.expr(node)).collect()
+    }
+
+    pub(super) fn last_expr(&mut self, nodes: &mut Nodes) -> Option<Expr> {
+        nodes.next().map(|node| self.expr(node))
+    }
+
+    /// The value of an optional part such as `if COND` or `[INDEX]`.
+    pub(super) fn introduced(&mut self, rule: Rule, nodes: &mut Nodes) -> Option<Expr> {
+        nodes.maybe(rule).map(|node| self.expr(node.first()))
+    }
+
+    pub(super) fn expr_or_block(&mut self, node: Node) -> Expr {
+        match node.rule() {
+            Rule::block => Expr { kind: ExprKind::Block(self.block(node)), span: node.span() },
+            _ => self.expr(node),
+        }
+    }
+
+    pub(super) fn chain(&mut self, mut nodes: Rest, span: Span) -> Expr {
+        let links = nodes.iter().map(|node| node.rule()).filter(|&rule| {
+            matches!(rule, Rule::operator | Rule::not | Rule::negate)
+                || is_postfix(rule)
+                || is_relation(rule)
+        });
+        self.descend(links.count() + 1, span, |this| this.operation(&mut nodes, Level::Any))
+    }
+
+    /// Builds something that makes the tree up to `height` taller, unless that is too tall.
+    fn descend(
+        &mut self,
+        height: usize,
+        span: Span,
+        build: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        if self.height + height > HEIGHT {
+            self.too_long(span);
+            return broken(span);
+        }
+        self.height += height;
+        let expr = build(self);
+        self.height -= height;
+        expr
+    }
+
+    /// Once a formula is at the limit every operand passes it, and one report is enough.
+    fn too_long(&mut self, span: Span) {
+        let before = self.diagnostics.len();
+        self.report(SyntaxMistake::TooLong { limit: HEIGHT }, span);
+        if before > 0
+            && self.height > 0
+            && self.diagnostics[before - 1].code == self.diagnostics[before].code
+        {
+            self.diagnostics.pop();
+        }
+    }
+
+    /// Takes operators for as long as they hold more tightly than `floor`.
+    fn operation(&mut self, rest: &mut Rest, floor: Level) -> Expr {
+        let mut left = self.unary(rest);
+        while let Some(&next) = rest.first() {
+            let operator = (next.rule() == Rule::operator).then(|| self.operator(next));
+            let level = operator.map_or(Level::Comparison, level);
+            if level <= floor {
+                break;
+            }
+            presume(rest);
+            left = match operator {
+                Some(operator) => {
+                    let right = self.operation(rest, level);
+                    self.binary(operator, next.span(), left, right)
+                }
+                None => self.relation(left, next),
+            };
+        }
+        left
+    }
+
+    fn operator(&self, node: Node) -> Operator {
+        match self.written(node) {
+            "+" => Operator::Arithmetic(Arithmetic::Add),
+            "-" | "−" | "–" => Operator::Arithmetic(Arithmetic::Subtract),
+            "*" | "×" => Operator::Arithmetic(Arithmetic::Multiply),
+            "/" | "÷" => Operator::Arithmetic(Arithmetic::Divide),
+            "mod" => Operator::Arithmetic(Arithmetic::Mod),
+            "==" => Operator::Compare(Comparison::Equal),
+            "!=" | "≠" => Operator::Compare(Comparison::NotEqual),
+            "<" => Operator::Compare(Comparison::Less),
+            "<=" | "≤" => Operator::Compare(Comparison::LessOrEqual),
+            ">" => Operator::Compare(Comparison::Greater),
+            ">=" | "≥" => Operator::Compare(Comparison::GreaterOrEqual),
+            ".." => Operator::Range,
+            "and" => Operator::And,
+            "or" => Operator::Or,
+            "in" => Operator::In,
+            _ => Operator::NotIn,
+        }
+    }
+
+    fn binary(&mut self, operator: Operator, sign: Span, left: Expr, right: Expr) -> Expr {
+        let span = left.span.to(right.span);
+        if let (Operator::Compare(_), ExprKind::Binary(Operator::Compare(_), _, middle)) =
+            (operator, &left.kind)
+        {
+            let (first, second) = (left.span, middle.span.to(right.span));
+            let [first, second] = [first, second].map(|part| self.source.snippet(part).into());
+            self.report(SyntaxMistake::ChainedComparison { first, second }, span);
+            return broken(span);
+        }
+        if self.source.snippet(sign) == "–" && self.dash_between_digits(sign) {
+            return broken(span);
+        }
+        Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span }
+    }
+
+    fn relation(&mut self, who: Expr, node: Node) -> Expr {
+        let span = who.span.to(node.span());
+        let (who, nodes) = (Box::new(who), &mut node.children());
+        let kind = match node.rule() {
+            Rule::has => ExprKind::Has {
+                who,
+                what: self.name(nodes.presume()),
+                by: self.last_expr(nodes).map(Box::new),
+            },
+            Rule::knows => ExprKind::Knows { who, order: Box::new(self.order(node)) },
+            _ => ExprKind::Tries {
+                who,
+                learning: nodes.maybe(Rule::try_learning).is_some(),
+                order: Box::new(self.order(nodes.presume())),
+            },
+        };
+        Expr { kind, span }
+    }
+
+    fn unary(&mut self, rest: &mut Rest) -> Expr {
+        let first = presume(rest);
+        let (operand, wrap): (_, fn(_) -> _) = match first.rule() {
+            Rule::not => (self.operation(rest, Level::Not), ExprKind::Not),
+            Rule::negate => (self.unary(rest), ExprKind::Negate),
+            _ => return self.operand(first, rest),
+        };
+        Expr { span: first.span().to(operand.span), kind: wrap(Box::new(operand)) }
+    }
+
+    fn operand(&mut self, first: Node, rest: &mut Rest) -> Expr {
+        let mut expr = self.primary(first);
+        if let Some(dice) = take(rest, |rule| rule == Rule::dice) {
+            expr = self.dice(Some(expr), dice);
+        }
+        while let Some(postfix) = take(rest, is_postfix) {
+            expr = self.postfix(expr, postfix);
+        }
+        expr
+    }
+
+    fn postfix(&mut self, before: Expr, node: Node) -> Expr {
+        let span = before.span.to(node.span());
+        let kind = match node.rule() {
+            Rule::member => ExprKind::Member(Box::new(before), self.name(node.first())),
+            Rule::index => ExprKind::Index(Box::new(before), Box::new(self.expr(node.first()))),
+            Rule::unit => ExprKind::Duration(Box::new(before), self.unit(node)),
+            _ => self.called(before, node),
+        };
+        Expr { kind, span }
+    }
+
+    fn called(&mut self, callee: Expr, list: Node) -> ExprKind {
+        let arguments = self.arguments(list);
+        let (receiver, name) = match callee.kind {
+            ExprKind::Name(text) => (None, Name { text, span: callee.span }),
+            ExprKind::Member(receiver, name) => (Some(receiver), name),
+            ExprKind::Broken => return ExprKind::Broken,
+            _ => {
+                let [left, right] =
+                    [callee.span, list.span()].map(|s| self.source.snippet(s).into());
+                self.report(
+                    SyntaxMistake::MissingOperator { left, right },
+                    callee.span.to(list.span()),
+                );
+                return ExprKind::Broken;
+            }
+        };
+        let span = name.span.to(list.span());
+        ExprKind::Call { receiver, call: Box::new(Call { name, arguments, span }) }
+    }
+
+    pub(super) fn call(&mut self, node: Node) -> Call {
+        let mut nodes = node.children();
+        let name = self.name(nodes.presume());
+        let arguments = nodes.next().map(|list| self.arguments(list)).unwrap_or_default();
+        Call { name, arguments, span: node.span() }
+    }
+
+    pub(super) fn arguments(&mut self, list: Node) -> Vec<Argument> {
+        let (mut nodes, mut arguments) = (list.children(), Vec::new());
+        while nodes.peek().is_some() {
+            let name = nodes.maybe(Rule::name).map(|name| self.name(name));
+            let mut value = self.expr(nodes.presume());
+            if let Some(source) = nodes.maybe(Rule::source) {
+                let span = value.span.to(source.span());
+                value = Expr { kind: self.comprehension(value, source), span };
+            }
+            arguments.push(Argument { name, value });
+        }
+        arguments
+    }
+
+    fn comprehension(&mut self, item: Expr, source: Node) -> ExprKind {
+        let nodes = &mut source.children();
+        ExprKind::Comprehension(Box::new(Comprehension {
+            item,
+            name: self.new_name(nodes.presume()),
+            over: self.expr(nodes.presume()),
+            filter: self.introduced(Rule::guard, nodes),
+        }))
+    }
+
+    pub(super) fn primary(&mut self, node: Node) -> Expr {
+        let kind = match node.rule() {
+            Rule::name => self.word(node),
+            Rule::number => self.number(node),
+            Rule::text => self.text(node),
+            Rule::bracketed => ExprKind::Bracketed(Box::new(self.expr(node.first()))),
+            Rule::list => self.list(node),
+            Rule::dice => return self.dice(None, node),
+            Rule::conditional => return self.conditional(node),
+            Rule::selection => self.selection(node),
+            _ => self.keyword_value(node),
+        };
+        Expr { kind, span: node.span() }
+    }
+
+    fn keyword_value(&mut self, node: Node) -> ExprKind {
+        let nodes = &mut node.children();
+        match self.keyword(node) {
+            "fire" => ExprKind::Fire {
+                event: Box::new(self.call(nodes.presume())),
+                on: self.last_expr(nodes).map(Box::new),
+            },
+            "ask" => ExprKind::Ask {
+                question: Box::new(self.expr(nodes.presume())),
+                otherwise: Box::new(self.expr(nodes.presume())),
+            },
+            "chance" => ExprKind::Odds(Measure::Chance, self.block(nodes.presume())),
+            _ => ExprKind::Odds(Measure::Mean, self.block(nodes.presume())),
+        }
+    }
+
+    fn list(&mut self, node: Node) -> ExprKind {
+        let (mut nodes, mut items) = (node.children(), Vec::new());
+        while let Some(item) = nodes.next() {
+            let item = self.expr(item);
+            if let Some(source) = nodes.maybe(Rule::source) {
+                return self.comprehension(item, source);
+            }
+            items.push(item);
+        }
+        ExprKind::List(items)
+    }
+
+    fn conditional(&mut self, node: Node) -> Expr {
+        if let Some((mistake, span)) = self.misshapen_if(node) {
+            self.report(mistake, span);
+            return broken(node.span());
+        }
+        self.descend(node.children().count(), node.span(), |this| {
+            let mut nodes = node.children();
+            let mut branches = Vec::new();
+            while let Some(branch) = nodes.maybe(Rule::branch) {
+                let mut parts = branch.children();
+                let condition = Box::new(this.expr(parts.presume()));
+                let then = Box::new(this.expr_or_block(parts.presume()));
+                branches.push((branch.span().to(node.span()), condition, then));
+            }
+            let last = nodes.next().map(|last| this.expr_or_block(last));
+            let whole = branches.into_iter().rfold(last, |otherwise, (span, condition, then)| {
+                let otherwise = otherwise.map(Box::new);
+                Some(Expr { kind: ExprKind::If { condition, then, otherwise }, span })
+            });
+            whole.expect("the grammar requires a branch")
+        })
+    }
+
+    /// `then` needs an `else`, and a branch in braces needs its `else` in braces.
+    fn misshapen_if(&self, node: Node) -> Option<(SyntaxMistake, Span)> {
+        let is_braced = |branch: Node| branch.children().any(|part| part.rule() == Rule::block);
+        let last = node.children().last()?;
+        match last.rule() {
+            Rule::branch if !is_braced(last) => {
+                let mut parts = last.children().map(|part| self.written(part).to_string());
+                let (condition, value) = (parts.next()?, parts.next()?);
+                Some((SyntaxMistake::ThenWithoutElse { condition, value }, last.span()))
+            }
+            _ => None,
+        }
+    }
+
+    fn selection(&mut self, node: Node) -> ExprKind {
+        let mut nodes = node.children();
+        let subject = Box::new(self.expr(nodes.presume()));
+        match self.arms(nodes.presume()) {
+            Some(arms) => ExprKind::Match { subject, arms },
+            None => ExprKind::Broken,
+        }
+    }
+
+    /// With an arm unread, nothing can be said of what the others leave out.
+    pub(super) fn arms(&mut self, node: Node) -> Option<Vec<Arm>> {
+        let arms: Vec<_> = node.children().map(|line| self.arm(line)).collect();
+        arms.into_iter().collect()
+    }
+
+    fn arm(&mut self, node: Node) -> Option<Arm> {
+        if node.rule() != Rule::arm {
+            self.junk(node, Place::Arms);
+            return None;
+        }
+        let mut nodes = node.children();
+        let patterns = std::iter::from_fn(|| nodes.maybe(Rule::pattern));
+        let patterns = patterns.map(|pattern| self.pattern(pattern)).collect();
+        let body = nodes.presume();
+        let value = match body.rule() {
+            Rule::block => self.expr_or_block(body),
+            _ => self.lone_statement(body),
+        };
+        Some(Arm { patterns, value, span: node.span() })
+    }
+
+    fn lone_statement(&mut self, node: Node) -> Expr {
+        let span = node.span();
+        self.descend(1, span, |this| match this.statement(node) {
+            Statement { kind: StatementKind::Expr(value), .. } => value,
+            other => Expr { kind: ExprKind::Block(Block { statements: vec![other], span }), span },
+        })
+    }
+
+    fn pattern(&mut self, node: Node) -> Pattern {
+        let nodes = &mut node.children();
+        let from = nodes.maybe(Rule::operand).map(|from| self.expr(from));
+        match (from, nodes.maybe(Rule::dots)) {
+            (from, Some(_)) => {
+                Pattern::Range { from, to: self.last_expr(nodes), span: node.span() }
+            }
+            (Some(value), None) => Pattern::Value(value),
+            (None, None) => Pattern::Else(node.span()),
+        }
+    }
+}
+
+fn level(operator: Operator) -> Level {
+    match operator {
+        Operator::Or => Level::Or,
+        Operator::And => Level::And,
+        Operator::Compare(_) | Operator::In | Operator::NotIn => Level::Comparison,
+        Operator::Range => Level::Range,
+        Operator::Arithmetic(Arithmetic::Add | Arithmetic::Subtract) => Level::Sum,
+        Operator::Arithmetic(_) => Level::Product,
+    }
+}

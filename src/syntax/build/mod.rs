@@ -1,0 +1,140 @@
+//! Makes the syntax tree from what the grammar read. A function bears the name of what it builds.
+
+mod declaration;
+mod dice;
+mod docs;
+mod expr;
+mod junk;
+mod literal;
+mod power;
+mod statement;
+
+use compact_str::CompactString;
+use unicode_normalization::UnicodeNormalization;
+
+use super::ast::{File, Heading, Import, ImportTarget, Name};
+use super::grammar::{self, Node, Nodes, Rule};
+use super::layout::{BRACKET_DEPTH, Layout};
+use super::slips::Place;
+use super::token::Kind;
+use super::words;
+use crate::diagnostic::syntax::SyntaxMistake;
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::source::{SourceFile, Span};
+use docs::Docs;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Rules,
+    Script,
+}
+
+pub(super) fn file(source: &SourceFile, form: Form) -> (File, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let layout = Layout::new(source, &mut diagnostics);
+    let docs = Docs::new(&source.text, &layout.tokens);
+    let comments = layout.tokens.iter().filter(|token| token.kind == Kind::Comment);
+    let mut file = File {
+        doc: docs.of_file(),
+        comments: comments.map(|token| Span::new(source.id, token.range())).collect(),
+        ..File::default()
+    };
+    let mut builder = Builder { source, layout: &layout, docs, form, height: 0, diagnostics };
+    for chunk in &layout.chunks {
+        match grammar::read(Rule::file, source, &layout, chunk.clone()) {
+            Ok(tree) => tree.nodes().for_each(|node| builder.top_line(node, &mut file)),
+            // Any line can be junk, so only a lack of stack stops the grammar.
+            Err(failure) => {
+                let span = Span::new(source.id, failure.at..failure.at);
+                builder.report(SyntaxMistake::TooDeep { limit: BRACKET_DEPTH }, span);
+            }
+        }
+    }
+    builder.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    (file, builder.diagnostics)
+}
+
+struct Builder<'a> {
+    source: &'a SourceFile,
+    layout: &'a Layout,
+    docs: Docs,
+    form: Form,
+    /// How far below the root of the tree the node in hand may lie.
+    height: usize,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Builder<'a> {
+    fn top_line(&mut self, node: Node, file: &mut File) {
+        match node.rule() {
+            Rule::import => file.imports.push(self.import(node)),
+            Rule::declaration => file.declarations.push(self.declaration(node)),
+            Rule::junk => self.top_junk(node, file),
+            _ if self.form == Form::Script => file.statements.push(self.statement(node)),
+            _ => self.stray_statement(node, file),
+        }
+    }
+
+    fn top_place(&self) -> Place {
+        if self.form == Form::Script { Place::Script } else { Place::File }
+    }
+
+    fn import(&mut self, node: Node) -> Import {
+        let what = node.first();
+        let target = match what.rule() {
+            Rule::text => ImportTarget::Path(self.plain_text(what)),
+            _ => ImportTarget::Library(self.name(what).text),
+        };
+        Import { target, span: node.span() }
+    }
+
+    fn report(&mut self, mistake: SyntaxMistake, span: Span) {
+        self.diagnostics.push(mistake.at(span));
+    }
+
+    fn written(&self, node: Node) -> &'a str {
+        self.source.snippet(node.span())
+    }
+
+    /// The word that a node opens with.
+    fn keyword(&self, node: Node) -> &'a str {
+        let text = self.written(node);
+        &text[..text.bytes().position(|b| !b.is_ascii_lowercase()).unwrap_or(text.len())]
+    }
+
+    fn name(&self, node: Node) -> Name {
+        self.name_at(node.span())
+    }
+
+    fn name_at(&self, span: Span) -> Name {
+        let written = self.source.snippet(span);
+        let text =
+            if written.is_ascii() { CompactString::new(written) } else { written.nfc().collect() };
+        Name { text, span }
+    }
+
+    fn names(&self, nodes: &mut Nodes) -> Vec<Name> {
+        std::iter::from_fn(|| nodes.maybe(Rule::name)).map(|node| self.name(node)).collect()
+    }
+
+    fn new_name(&mut self, node: Node) -> Name {
+        let name = self.name(node);
+        let dice = grammar::reads_as_dice(&name.text);
+        if dice || words::RESERVED.contains(&name.text.as_str()) {
+            self.report(
+                SyntaxMistake::ReservedName { name: name.text.to_string(), dice },
+                name.span,
+            );
+        }
+        name
+    }
+
+    /// Takes a name and its title. The doc comment is the one above `owner`.
+    fn heading(&mut self, owner: Node, nodes: &mut Nodes) -> Heading {
+        Heading {
+            name: self.new_name(nodes.presume()),
+            title: nodes.maybe(Rule::text).map(|title| self.plain_text(title)),
+            doc: self.docs.take(owner.span().start),
+        }
+    }
+}

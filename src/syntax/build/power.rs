@@ -1,0 +1,161 @@
+//! The clauses of a power, and the parts of a condition, a `passive` or a `maintain`.
+
+use super::Builder;
+use crate::syntax::ast::*;
+use crate::syntax::grammar::{Node, Nodes, Rule};
+use crate::syntax::slips::Place;
+
+impl Builder<'_> {
+    pub(super) fn power(&mut self, node: Node, nodes: &mut Nodes) -> DeclarationKind {
+        let kind = match self.keyword(node) {
+            "power" => PowerKind::Power,
+            "action" => PowerKind::Action,
+            _ => PowerKind::Trait,
+        };
+        let traits = self.names(nodes);
+        DeclarationKind::Power { kind, traits, clauses: self.clauses(nodes.presume()) }
+    }
+
+    pub(super) fn clauses(&mut self, node: Node) -> Vec<Clause> {
+        node.children().map(|line| Clause { kind: self.clause(line), span: line.span() }).collect()
+    }
+
+    fn clause(&mut self, node: Node) -> ClauseKind {
+        let nodes = &mut node.children();
+        match node.rule() {
+            Rule::field_value => ClauseKind::SetField {
+                name: self.name(nodes.presume()),
+                value: self.expr(nodes.presume()),
+            },
+            Rule::step => ClauseKind::Step(self.step(node), self.block(nodes.presume())),
+            Rule::targeting => ClauseKind::Target(self.targeting(nodes)),
+            Rule::cost => ClauseKind::Cost(self.cost(nodes)),
+            Rule::binding => ClauseKind::Let(self.binding(node)),
+            Rule::save => ClauseKind::Save {
+                roll: self.expr(nodes.presume()),
+                against: self.expr(nodes.presume()),
+                when: self.introduced(Rule::guard, nodes),
+            },
+            Rule::check => ClauseKind::Check {
+                roll: self.expr(nodes.presume()),
+                against: self.expr(nodes.presume()),
+                when: self.introduced(Rule::guard, nodes),
+            },
+            Rule::needs => ClauseKind::Needs {
+                condition: self.expr(nodes.presume()),
+                why: self.last_expr(nodes),
+            },
+            Rule::requires => ClauseKind::Requires {
+                condition: self.expr(nodes.presume()),
+                why: self.last_expr(nodes),
+            },
+            Rule::input => self.input(node),
+            Rule::frequency => ClauseKind::Frequency {
+                uses: self.expr(nodes.presume()),
+                per: self.expr(nodes.presume()),
+            },
+            Rule::field => ClauseKind::Field(self.parameter(node, nodes.presume())),
+            Rule::choice => ClauseKind::Choice(self.parameter(node, nodes.presume())),
+            Rule::maintain => {
+                ClauseKind::Maintain(nodes.next().map(|body| self.parts(body)).unwrap_or_default())
+            }
+            Rule::trigger => ClauseKind::Trigger {
+                any: nodes.maybe(Rule::any).is_some(),
+                event: self.name(nodes.presume()),
+                when: self.introduced(Rule::when, nodes),
+                always: nodes.maybe(Rule::always).is_some(),
+            },
+            Rule::passive => ClauseKind::Passive {
+                when: self.introduced(Rule::when, nodes),
+                parts: self.parts(nodes.presume()),
+            },
+            Rule::card => ClauseKind::Card {
+                label: nodes.maybe(Rule::text).map(|label| self.plain_text(label)),
+                value: self.expr(nodes.presume()),
+                when: self.introduced(Rule::guard, nodes),
+            },
+            Rule::training => ClauseKind::Training(self.expr(nodes.presume())),
+            Rule::repeatable => ClauseKind::Repeatable,
+            Rule::learning => ClauseKind::Learning(self.block(nodes.presume())),
+            _ => ClauseKind::Broken(self.junk(node, Place::Clauses)),
+        }
+    }
+
+    fn step(&self, node: Node) -> Step {
+        match self.keyword(node) {
+            "before" => Step::Before,
+            "each" => Step::Each,
+            "effect" => Step::Effect,
+            "failure" => Step::Failure,
+            _ => Step::After,
+        }
+    }
+
+    fn targeting(&mut self, nodes: &mut Nodes) -> Targeting {
+        let first = nodes.presume();
+        match first.rule() {
+            Rule::one => Targeting::One { filter: self.introduced(Rule::filter, nodes) },
+            Rule::many => Targeting::Many {
+                max: self.introduced(Rule::maximum, nodes),
+                filter: self.introduced(Rule::filter, nodes),
+            },
+            _ => Targeting::Fixed(self.expr(first)),
+        }
+    }
+
+    fn cost(&mut self, nodes: &mut Nodes) -> Cost {
+        let amount = self.expr(nodes.presume());
+        let spent = &mut nodes.presume().children();
+        Cost {
+            amount,
+            resource: self.name(spent.presume()),
+            index: self.introduced(Rule::index, spent),
+            when: self.introduced(Rule::guard, nodes),
+        }
+    }
+
+    fn input(&mut self, node: Node) -> ClauseKind {
+        let nodes = &mut node.children();
+        let (heading, ty) = (self.heading(node, nodes), self.ty(nodes.presume()));
+        let within = self.introduced(Rule::within, nodes);
+        let parameter = Parameter { heading, ty, default: self.last_expr(nodes) };
+        ClauseKind::Input { parameter, within }
+    }
+
+    pub(super) fn parts(&mut self, node: Node) -> Vec<Part> {
+        node.children().map(|line| Part { kind: self.part(line), span: line.span() }).collect()
+    }
+
+    fn part(&mut self, node: Node) -> PartKind {
+        let nodes = &mut node.children();
+        match node.rule() {
+            Rule::modifier => PartKind::Modifier(Box::new(Modifier {
+                name: self.name(nodes.presume()),
+                index: self.introduced(Rule::index, nodes),
+                operator: self.assign(nodes.presume()),
+                amount: self.expr(nodes.presume()),
+                label: self.introduced(Rule::label, nodes),
+                when: self.introduced(Rule::guard, nodes),
+            })),
+            Rule::handler => PartKind::On(self.handler(node)),
+            Rule::upkeep => {
+                let mut cost = Box::new(self.cost(nodes));
+                let per = self.expr(nodes.presume());
+                cost.when = cost.when.or(self.introduced(Rule::guard, nodes));
+                PartKind::Upkeep { cost, per }
+            }
+            Rule::lasts_while => PartKind::While(self.expr(nodes.presume())),
+            Rule::lasts_for => PartKind::For(self.expr(nodes.presume())),
+            Rule::every => PartKind::Every {
+                span: self.expr(nodes.presume()),
+                body: self.block(nodes.presume()),
+            },
+            Rule::ending => PartKind::End(self.block(nodes.presume())),
+            Rule::grants => PartKind::Grants(self.names(nodes)),
+            _ => {
+                self.junk(node, Place::Parts);
+                PartKind::Broken
+            }
+        }
+    }
+}

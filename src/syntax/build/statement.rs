@@ -1,0 +1,150 @@
+//! Blocks and statements.
+
+use super::Builder;
+use crate::syntax::ast::*;
+use crate::syntax::grammar::{Node, Nodes, Rule};
+use crate::syntax::slips::Place;
+
+impl Builder<'_> {
+    pub(super) fn block(&mut self, node: Node) -> Block {
+        self.height += 1;
+        let statements = node.children().map(|line| self.statement(line)).collect();
+        self.height -= 1;
+        Block { statements, span: node.span() }
+    }
+
+    pub(super) fn statement(&mut self, node: Node) -> Statement {
+        let nodes = &mut node.children();
+        let kind = match node.rule() {
+            Rule::plain => self.plain(nodes),
+            Rule::binding => StatementKind::Let(Box::new(self.binding(node))),
+            Rule::for_loop | Rule::while_loop | Rule::repeat => self.repetition(node),
+            Rule::apply => StatementKind::Apply(self.apply(nodes)),
+            Rule::junk => StatementKind::Broken(self.junk(node, Place::Statements)),
+            _ => self.keyword_statement(node),
+        };
+        Statement { kind, span: node.span() }
+    }
+
+    fn repetition(&mut self, node: Node) -> StatementKind {
+        let mut nodes = node.children();
+        let name = nodes.maybe(Rule::new_name).map(|name| self.new_name(name));
+        let (header, body) = (self.expr(nodes.presume()), self.block(nodes.presume()));
+        match name {
+            Some(name) => StatementKind::For { name, over: header, body },
+            None if node.rule() == Rule::repeat => StatementKind::Repeat { times: header, body },
+            None => StatementKind::While { condition: header, body },
+        }
+    }
+
+    fn keyword_statement(&mut self, node: Node) -> StatementKind {
+        let nodes = &mut node.children();
+        match self.keyword(node) {
+            "break" => StatementKind::Break,
+            "skip" => StatementKind::Skip,
+            "drop" => StatementKind::Drop,
+            "fail" => StatementKind::Fail(self.last_expr(nodes)),
+            "refuse" => StatementKind::Refuse(self.last_expr(nodes)),
+            "say" => StatementKind::Say(self.expr(nodes.presume())),
+            "turn" => StatementKind::Turn(self.expr(nodes.presume())),
+            "wait" => StatementKind::Wait(self.expr(nodes.presume())),
+            "dice" => StatementKind::Dice(self.exprs(nodes)),
+            "answers" => StatementKind::Answers(self.exprs(nodes)),
+            "remove" => StatementKind::Remove {
+                condition: self.name(nodes.presume()),
+                from: self.expr(nodes.presume()),
+                by: self.introduced(Rule::by, nodes).map(Box::new),
+            },
+            "report" => StatementKind::Report {
+                name: self.new_name(nodes.presume()),
+                value: self.last_expr(nodes),
+            },
+            _ => StatementKind::Expect {
+                condition: self.expr(nodes.presume()),
+                within: self.last_expr(nodes),
+            },
+        }
+    }
+
+    /// A value, which may go on to be assigned to or to be given an order.
+    fn plain(&mut self, nodes: &mut Nodes) -> StatementKind {
+        let first = self.expr(nodes.presume());
+        match nodes.next() {
+            None => StatementKind::Expr(first),
+            Some(sign) if sign.rule() == Rule::assign => StatementKind::Assign {
+                place: first,
+                operator: self.assign(sign),
+                value: self.expr(nodes.presume()),
+            },
+            Some(verb) => StatementKind::Command {
+                who: first,
+                verb: self.verb(verb),
+                order: Box::new(self.order(nodes.presume())),
+            },
+        }
+    }
+
+    pub(super) fn assign(&self, node: Node) -> Assign {
+        match self.written(node) {
+            "=" => Assign::Set,
+            "+=" => Assign::Add,
+            _ => Assign::Subtract,
+        }
+    }
+
+    fn verb(&self, node: Node) -> Verb {
+        match self.written(node) {
+            "uses" => Verb::Uses,
+            "learns" => Verb::Learns,
+            "drops" => Verb::Drops,
+            "readies" => Verb::Readies,
+            _ => Verb::Unreadies,
+        }
+    }
+
+    pub(super) fn binding(&mut self, node: Node) -> Binding {
+        let nodes = &mut node.children();
+        Binding {
+            heading: self.heading(node, nodes),
+            mutable: self.keyword(node) == "var",
+            ty: self.annotation(nodes),
+            value: self.expr(nodes.presume()),
+        }
+    }
+
+    fn apply(&mut self, nodes: &mut Nodes) -> Box<Apply> {
+        let (condition, to) = (self.call(nodes.presume()), self.expr(nodes.presume()));
+        let mut apply = Box::new(Apply { condition, to, by: None, limits: Vec::new() });
+        for node in nodes {
+            match node.rule() {
+                Rule::by => self.once(node, &mut apply.by),
+                _ => apply.limits.push((self.limit(node), node.span())),
+            }
+        }
+        apply
+    }
+
+    fn limit(&mut self, node: Node) -> Limit {
+        let nodes = &mut node.children();
+        match node.rule() {
+            Rule::lasts_for => Limit::For(self.expr(nodes.presume())),
+            Rule::maintained => Limit::WhileMaintained,
+            Rule::lasts_while => Limit::While(self.expr(nodes.presume())),
+            _ => Limit::Until { event: self.name(nodes.presume()), of: self.last_expr(nodes) },
+        }
+    }
+
+    /// The last brackets after the power hold the order's arguments, and do not call it.
+    pub(super) fn order(&mut self, node: Node) -> Order {
+        let is_target = |node: &Node| matches!(node.rule(), Rule::item | Rule::operand);
+        let mut power: Vec<Node> = node.children().take_while(|node| !is_target(node)).collect();
+        let arguments = power.pop_if(|last| last.rule() == Rule::arguments);
+        let span = power[0].span().to(power[power.len() - 1].span());
+        Order {
+            power: self.chain(&power, span),
+            arguments: arguments.map(|list| self.arguments(list)).unwrap_or_default(),
+            targets: node.children().filter(is_target).map(|target| self.expr(target)).collect(),
+            span: span.to(node.span()),
+        }
+    }
+}

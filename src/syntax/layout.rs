@@ -1,0 +1,289 @@
+//! Evens a text out for the grammar: settles where lines end, blanks comments and the words of
+//! texts, and makes the brackets match. Every byte keeps its place, but for braces that it adds.
+
+use std::ops::Range;
+
+use super::brackets::{self, Fault};
+use super::token::{self, Bracket, Kind, Token};
+use super::words;
+use crate::diagnostic::syntax::SyntaxMistake;
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::source::{SourceFile, Span};
+
+/// How many brackets may be open at once.
+pub(super) const BRACKET_DEPTH: usize = 64;
+
+/// The grammar reads this much at a time, so that what it builds stays in the cache.
+const CHUNK: usize = 2048;
+
+/// Stands for something that has been reported. No rule reads it, so its line is skipped.
+pub(super) const REPORTED: u8 = 0x01;
+
+/// Stands for something that the language lacks, and is yet to be reported.
+const FOREIGN: u8 = b'?';
+
+pub(super) struct Layout {
+    pub text: String,
+    pub tokens: Vec<Token>,
+    /// Stretches of `text` that hold whole declarations and statements.
+    pub chunks: Vec<Range<usize>>,
+    /// Where in `text` a brace was added, in order.
+    added: Vec<usize>,
+}
+
+impl Layout {
+    pub(super) fn new(source: &SourceFile, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        let tokens = token::tokens(&source.text);
+        let mut writer = Writer {
+            source,
+            tokens: &tokens,
+            roles: vec![Role::Itself; tokens.len()],
+            braces: Vec::new(),
+            diagnostics,
+        };
+        for fault in brackets::faults(&source.text, &tokens) {
+            writer.mend(fault);
+        }
+        let (text, chunks, added) = writer.write();
+        Self { text, tokens, chunks, added }
+    }
+
+    /// The place in the source of a place in `text`.
+    pub(super) fn original(&self, offset: usize) -> usize {
+        offset - self.added.partition_point(|&added| added < offset)
+    }
+}
+
+/// What becomes of a token.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Itself,
+    Blank,
+    Reported,
+    /// A line end inside a `(` or `[` that was never closed.
+    Joined,
+}
+
+struct Writer<'a> {
+    source: &'a SourceFile,
+    tokens: &'a [Token],
+    roles: Vec<Role>,
+    /// Braces to add, each after a token.
+    braces: Vec<(usize, u8)>,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl Writer<'_> {
+    fn span(&self, token: usize) -> Span {
+        Span::new(self.source.id, self.tokens[token].range())
+    }
+
+    fn after(&self, token: usize) -> Span {
+        Span { start: self.tokens[token].end, ..self.span(token) }
+    }
+
+    fn spelling(&self, token: usize) -> String {
+        self.tokens[token].text(&self.source.text).into()
+    }
+
+    fn report(&mut self, mistake: SyntaxMistake, token: usize) {
+        self.diagnostics.push(mistake.at(self.span(token)));
+    }
+
+    fn mend(&mut self, fault: Fault) {
+        match fault {
+            Fault::Unclosed { open, last } => {
+                let Kind::Open(bracket) = self.tokens[open].kind else { return };
+                let (opener, closer) = bracket.pair();
+                let place = self.after(last);
+                self.report(SyntaxMistake::UnclosedBracket { opener, closer, place }, open);
+                if bracket == Bracket::Curly {
+                    self.braces.push((last, b'}'));
+                } else {
+                    self.give_up(open, last);
+                }
+            }
+            Fault::Unopened { close, header: Some(header) } => {
+                let (place, closer) = (self.after(header), self.span(close));
+                self.report(SyntaxMistake::MissingBrace { place, closer }, header);
+                self.braces.push((header, b'{'));
+            }
+            Fault::Unopened { close, header: None } => {
+                let Kind::Close(bracket) = self.tokens[close].kind else { return };
+                let (opener, closer) = bracket.pair();
+                self.report(SyntaxMistake::UnopenedBracket { opener, closer }, close);
+                let alone = self.tokens[..close].last().is_none_or(|before| {
+                    !before.is_code() || before.kind == Kind::Close(bracket) && closer == '}'
+                });
+                self.roles[close] = if alone { Role::Blank } else { Role::Reported };
+            }
+            Fault::Mismatched { open, close } => {
+                let Kind::Open(bracket) = self.tokens[open].kind else { return };
+                let (found, (opener, closer)) = (self.spelling(close), bracket.pair());
+                let opened = self.span(open);
+                self.report(SyntaxMistake::WrongBracket { found, opener, closer, opened }, close);
+                if bracket == Bracket::Curly {
+                    self.roles[close] = Role::Blank;
+                    self.braces.push((close, b'}'));
+                } else {
+                    self.give_up(open, close);
+                    self.roles[close] = Role::Reported;
+                }
+            }
+        }
+    }
+
+    /// Makes one unreadable line of a bracket and what it should have held.
+    fn give_up(&mut self, open: usize, last: usize) {
+        self.roles[open] = Role::Reported;
+        // Inner brackets come first, and one that was given up has joined the rest of the lines.
+        for token in open + 1..=last {
+            match self.tokens[token].kind {
+                Kind::Open(_) if self.roles[token] == Role::Reported => break,
+                Kind::Open(Bracket::Curly) => break,
+                Kind::LineEnd => self.roles[token] = Role::Joined,
+                _ => {}
+            }
+        }
+    }
+
+    fn write(mut self) -> (String, Vec<Range<usize>>, Vec<usize>) {
+        self.braces.sort_by_key(|&(token, _)| token);
+        let mut braces = std::mem::take(&mut self.braces).into_iter().peekable();
+        let mut bytes = vec![b' '; self.source.text.len() + braces.len()];
+        let (mut chunks, mut added, mut open) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut chunk_start, mut line_start, mut joined) = (0, 0, None);
+        for (index, token) in self.tokens.iter().enumerate() {
+            let (start, end) =
+                (token.start as usize + added.len(), token.end as usize + added.len());
+            if token.is_code() && joined.take() == Some(false) {
+                line_start = index;
+            }
+            if token.kind == Kind::LineEnd {
+                let inside = open.last().is_some_and(|&bracket| bracket != Bracket::Curly);
+                let goes_on = *joined.get_or_insert_with(|| {
+                    inside || self.roles[index] == Role::Joined || self.goes_on(line_start, index)
+                });
+                if !goes_on && open.len() <= BRACKET_DEPTH {
+                    bytes[start] = b'\n';
+                }
+                if !goes_on && open.is_empty() && start - chunk_start > CHUNK {
+                    chunks.push(std::mem::replace(&mut chunk_start, start)..start);
+                }
+            } else {
+                self.write_token(index, &mut open, &mut bytes[start..end]);
+            }
+            while let Some((_, brace)) = braces.next_if(|&(after, _)| after == index) {
+                let at = token.end as usize + added.len();
+                if brace == b'{' {
+                    open.push(Bracket::Curly);
+                }
+                if open.len() <= BRACKET_DEPTH {
+                    bytes[at] = brace;
+                }
+                if brace == b'}' {
+                    open.pop();
+                }
+                added.push(at);
+            }
+        }
+        chunks.push(chunk_start..bytes.len());
+        (String::from_utf8(bytes).expect("tokens are copied whole"), chunks, added)
+    }
+
+    fn write_token(&mut self, index: usize, open: &mut Vec<Bracket>, place: &mut [u8]) {
+        let token = self.tokens[index];
+        let too_deep = open.len() > BRACKET_DEPTH;
+        let own = &self.source.text.as_bytes()[token.range()];
+        match (self.roles[index], token.kind) {
+            (Role::Blank, _) | (_, Kind::Comment) => {}
+            (Role::Reported, _) => place.fill(REPORTED),
+            (_, Kind::Open(bracket)) => {
+                open.push(bracket);
+                if open.len() <= BRACKET_DEPTH {
+                    place.copy_from_slice(own);
+                } else if !too_deep {
+                    self.report(SyntaxMistake::TooDeep { limit: BRACKET_DEPTH }, index);
+                    place.fill(REPORTED);
+                }
+            }
+            (_, Kind::Close(_)) if open.pop().is_none() || too_deep => {}
+            _ if too_deep => {}
+            (_, Kind::Text { opens, closes }) => {
+                place[0] = if opens { b'"' } else { b'}' };
+                place[place.len() - 1] = if closes { b'"' } else { b'{' };
+            }
+            (_, Kind::ForeignComment) => {
+                self.report(SyntaxMistake::ForeignComment { written: self.spelling(index) }, index);
+            }
+            (_, Kind::UnclosedText) => {
+                self.report(SyntaxMistake::UnclosedText { place: self.after(index) }, index);
+                place.fill(REPORTED);
+            }
+            (_, Kind::UnclosedValue) => {
+                self.report(SyntaxMistake::UnclosedValue, index);
+                place.fill(REPORTED);
+            }
+            (_, Kind::SingleQuoted | Kind::Stray) => place.fill(FOREIGN),
+            _ => place.copy_from_slice(own),
+        }
+    }
+
+    /// Whether the line that opens with the token `first` runs on past the line end `end`.
+    fn goes_on(&self, first: usize, end: usize) -> bool {
+        let text = &self.source.text;
+        let Some(last) = self.tokens[..end].iter().rposition(|token| token.is_code()) else {
+            return false;
+        };
+        let Some(gap) = self.tokens[end..].iter().position(|token| token.is_code()) else {
+            return false;
+        };
+        let next = &self.tokens[end + gap..];
+        match (next[0].text(text), next.get(1).map(|token| token.text(text))) {
+            ("else", Some("=>")) | ("}", _) => false,
+            ("then" | "else" | "{", _) => true,
+            _ if !wants_more(text, &self.tokens[..=last]) => false,
+            _ => {
+                indent(text, next[0]) > indent(text, self.tokens[first]) || !opens_line(text, next)
+            }
+        }
+    }
+}
+
+/// Whether the last of these tokens is an operator or a comma, which a line cannot end with.
+pub(super) fn wants_more(text: &str, tokens: &[Token]) -> bool {
+    let [.., before, last] = tokens else { return false };
+    match (last.kind, last.text(text)) {
+        (Kind::Symbol, ";" | "!" | "%" | "." | "?") => false,
+        (Kind::Symbol, "+" | "-") => before.end != last.start || before.kind != Kind::Symbol,
+        (Kind::Symbol, _) => true,
+        (Kind::Word, "and" | "or" | "not" | "in" | "has" | "then" | "else") => true,
+        (Kind::Word, "mod" | "knows" | "tries" | "vs") => match before.kind {
+            Kind::Word => {
+                let before = before.text(text);
+                before == "self" || !words::opens_line(before) && !words::RESERVED.contains(&before)
+            }
+            kind => matches!(kind, Kind::Number | Kind::Close(_)),
+        },
+        _ => false,
+    }
+}
+
+fn indent(text: &str, first: Token) -> usize {
+    text[..first.start as usize].bytes().rev().take_while(|b| matches!(b, b' ' | b'\t')).count()
+}
+
+/// Whether these tokens plainly start a line of their own. A line above that was left unfinished
+/// must not swallow it.
+fn opens_line(text: &str, tokens: &[Token]) -> bool {
+    let [first, second, ..] = tokens else { return false };
+    let (word, next) = (first.text(text), second.text(text));
+    let takes_value = match second.kind {
+        Kind::Word => !words::INFIXES.contains(&next) && !words::is_unit(next),
+        kind => matches!(kind, Kind::Number | Kind::Text { .. } | Kind::Open(Bracket::Curly)),
+    };
+    first.kind == Kind::Word
+        && (takes_value && words::opens_line(word)
+            || matches!(next, "=" | "+=" | "-=")
+            || words::VERBS.contains(&next))
+}
