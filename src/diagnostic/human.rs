@@ -150,18 +150,18 @@ mod tests {
     #[test]
     fn a_label_far_along_a_line_is_shown_through_a_window() {
         let text = format!("{}bad{}", "é ".repeat(50_000), " x".repeat(50_000));
-        insta::assert_snapshot!(draw(&text, "bad"), @"");
+        insta::assert_snapshot!(draw(&text, "bad"));
     }
 
     #[test]
     fn an_empty_label_at_the_end_is_shown() {
-        insta::assert_snapshot!(draw("one\r\ntwo {", ""), @"");
-        insta::assert_snapshot!(draw("", ""), @"");
+        insta::assert_snapshot!(draw("one\r\ntwo {", ""));
+        insta::assert_snapshot!(draw("", ""));
     }
 
     #[test]
     fn control_and_direction_characters_are_spelt_out() {
-        insta::assert_snapshot!(draw("\u{1b}[2J\u{202e}\u{9b} bad\nmore", "bad\nmore"), @"");
+        insta::assert_snapshot!(draw("\u{1b}[2J\u{202e}\u{9b} bad\nmore", "bad\nmore"));
     }
 
     #[test]
@@ -171,13 +171,13 @@ mod tests {
         let own = span_of(&sources, "a.pow", "near\n\nsecond", "second");
         let near = Span::new(own.file, 0..4);
         let diagnostic = mistake(own).related(other, "there").related(near, "above");
-        insta::assert_snapshot!(diagnostic.render(&sources, Look::default()), @"");
+        insta::assert_snapshot!(diagnostic.render(&sources, Look::default()));
     }
 
     #[test]
     fn wrapping_keeps_code_whole_and_needs_no_span() {
         let diagnostic = mistake(None).help("you could write `floor(level / 2)` or well-nigh any");
         let look = Look { colour: false, width: Some(32) };
-        insta::assert_snapshot!(diagnostic.render(&Sources::default(), look), @"");
+        insta::assert_snapshot!(diagnostic.render(&Sources::default(), look));
     }
 }

@@ -2,4 +2,8 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod check;
+mod errors;
+mod files;
 mod pow;
+mod starting;
