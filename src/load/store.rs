@@ -15,7 +15,7 @@ use crate::source::{
     Decoded, Encoding, FileId, Files, MAX_FILE_BYTES, MemoryFiles, SourceFile, Sources, Span,
     decode,
 };
-use crate::syntax::ast;
+use crate::syntax::{self, ast};
 
 /// Up to this much text is parsed, or checked, sooner than threads are started.
 pub(super) const MUCH_TEXT: usize = 16 << 10;
@@ -182,7 +182,7 @@ impl Store {
     fn parse(&mut self) {
         let files = mem::take(&mut self.unparsed);
         let large = self.text_length(&files) > MUCH_TEXT;
-        let parse = |file| (file, parse_pending(&self.module(file).unit.source));
+        let parse = |file| (file, syntax::parse(&self.module(file).unit.source));
         for (file, (ast, diagnostics)) in parallel::map(files, large, parse) {
             let module = self.module_mut(file);
             module.unit.ast = Arc::new(ast);
@@ -203,8 +203,4 @@ impl Module {
             import_diagnostics: Vec::new(),
         }
     }
-}
-
-fn parse_pending(_: &SourceFile) -> (ast::File, Vec<Diagnostic>) {
-    unimplemented!()
 }
