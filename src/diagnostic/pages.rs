@@ -49,3 +49,26 @@ impl Section {
         summary.join(" ")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantNames;
+
+    use super::super::*;
+
+    /// The codes of every stage.
+    const CODES: &[&[&str]] =
+        &[LoadMistake::VARIANTS, syntax::SyntaxMistake::VARIANTS, syntax_dice::DiceSlip::VARIANTS];
+
+    #[test]
+    fn every_code_is_unique_and_has_exactly_one_section() {
+        let codes = CODES.concat();
+        let explained: Vec<_> = super::sections().map(|section| section.code).collect();
+        let count = |list: &[&str], code| list.iter().filter(|&&other| other == code).count();
+        let faults: Vec<_> = (codes.iter().chain(&explained))
+            .map(|&code| (code, count(&codes, code), count(&explained, code)))
+            .filter(|&(_, variants, sections)| (variants, sections) != (1, 1))
+            .collect();
+        assert!(faults.is_empty(), "(code, variants in CODES, sections): {faults:?}");
+    }
+}

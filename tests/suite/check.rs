@@ -10,7 +10,9 @@ use crate::pow::Project;
 const BROKEN: &str = "const é = nothing\n";
 
 fn with_a_missing_import() -> Project {
-    Project::new().file("my game/a,b.pow", "\nimport \"{rule}.pow\"\n").file("my game/{rules}.pow", "")
+    Project::new()
+        .file("my game/a,b.pow", "\nimport \"{rule}.pow\"\n")
+        .file("my game/{rules}.pow", "")
 }
 
 #[test]
@@ -21,7 +23,8 @@ fn a_clean_project_passes_and_prints_no_result() {
 
 #[test]
 fn a_warning_fails_only_when_denied() {
-    let project = Project::new().file("a.pow", "stat a: int\naction Grow { effect { let unused = 1 } }");
+    let project =
+        Project::new().file("a.pow", "stat a: int\naction Grow { effect { let unused = 1 } }");
     assert!(project.pow(&["check"]).exits(0).stderr.contains("1 warning"));
     project.pow(&["check", "--deny-warnings"]).exits(1);
 }
@@ -41,7 +44,10 @@ fn json_has_the_place_the_help_and_the_fix() {
 fn sarif_escapes_its_paths_and_braces() {
     let log = with_a_missing_import().pow(&["check", "--format", "sarif"]).exits(1).json();
     let run = &log["runs"][0];
-    assert_eq!((&log["version"], &run["columnKind"]), (&json!("2.1.0"), &json!("unicodeCodePoints")));
+    assert_eq!(
+        (&log["version"], &run["columnKind"]),
+        (&json!("2.1.0"), &json!("unicodeCodePoints"))
+    );
     assert_eq!(run["tool"]["driver"]["rules"][0]["id"], "missing-import");
     let result = &run["results"][0];
     assert_eq!((&result["ruleId"], &result["level"]), (&json!("missing-import"), &json!("error")));
@@ -113,7 +119,9 @@ fn fix_keeps_the_encoding_and_line_ends() {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
     };
     let project = Project::new().file("a.pow", FIXABLE).file("b.pow", utf16(FIXABLE));
-    assert!(project.pow(&["check"]).exits(1).stderr.contains("`pow check --fix` can make 6 repairs"));
+    assert!(
+        project.pow(&["check"]).exits(1).stderr.contains("`pow check --fix` can make 6 repairs")
+    );
     assert!(project.pow(&["check", "--fix"]).exits(0).stderr.contains("made 3 repairs in a.pow"));
     assert_eq!(project.read("a.pow"), FIXED);
     assert_eq!(fs::read(project.path("b.pow")).unwrap(), utf16(FIXED));

@@ -23,7 +23,8 @@ fn errors(text: &str) -> Vec<Value> {
 fn snapshot(folder: &str, name: &str, text: &str, run: &Run) {
     let said = run.stderr.lines().take_while(|line| !line.starts_with("checked "));
     let said: String = said.flat_map(|line| [line, "\n"]).collect();
-    let shown = format!("{}\n{:-<80}\n{said}{}", powlang::printable(text.trim_end()), "", run.stdout);
+    let shown =
+        format!("{}\n{:-<80}\n{said}{}", powlang::printable(text.trim_end()), "", run.stdout);
     insta::with_settings!({
         snapshot_path => format!("snapshots/{folder}"),
         prepend_module_to_snapshot => false,
@@ -48,7 +49,8 @@ fn conformance_errors_fall_on_the_marked_lines() {
             .filter_map(|(number, line)| Some((number, line.split_once("# error")?.1)))
             .collect();
         let marked: BTreeSet<u64> = marks.iter().map(|(number, _)| *number).collect();
-        let reported: BTreeSet<u64> = errors.iter().map(|it| it["line"].as_u64().unwrap()).collect();
+        let reported: BTreeSet<u64> =
+            errors.iter().map(|it| it["line"].as_u64().unwrap()).collect();
         assert_eq!(reported, marked, "{name}: {errors:#?}");
         for (number, rest) in marks {
             let word = rest.trim_start_matches(':').trim();

@@ -64,7 +64,9 @@ fn a_file_over_the_limit_is_refused() {
 #[test]
 fn folders_are_sorted_and_honour_gitignore() {
     let mut project = Project::new().file(".gitignore", "drafts/\n*.old.pow\n");
-    for name in ["z.pow", "b/a.pow", "a.pow", "drafts/a.pow", "b/x.old.pow", ".hidden/a.pow", "c.txt"] {
+    for name in
+        ["z.pow", "b/a.pow", "a.pow", "drafts/a.pow", "b/x.old.pow", ".hidden/a.pow", "c.txt"]
+    {
         project = project.file(name, BROKEN);
     }
     let expected = ["a.pow", "b/a.pow", "z.pow"].map(|name| format!("{name}:1:11 unknown-name"));
@@ -75,15 +77,20 @@ fn folders_are_sorted_and_honour_gitignore() {
 
 #[test]
 fn a_gitignore_above_the_repository_hides_nothing() {
-    let project =
-        Project::new().file(".gitignore", "*\n").file("game/.git/HEAD", "").file("game/a.pow", BROKEN);
+    let project = Project::new()
+        .file(".gitignore", "*\n")
+        .file("game/.git/HEAD", "")
+        .file("game/a.pow", BROKEN);
     assert_eq!(found(&project, &["game"]), ["game/a.pow:1:11 unknown-name"]);
 }
 
 #[test]
 fn an_import_may_have_backslashes_and_spaces() {
     let project = Project::new()
-        .file("a.pow", "import \"my rules\\new.pow\"\nimport \".\\my rules\\\\core.pow\"\nconst a = b + c")
+        .file(
+            "a.pow",
+            "import \"my rules\\new.pow\"\nimport \".\\my rules\\\\core.pow\"\nconst a = b + c",
+        )
         .file("my rules/new.pow", "const b = 1")
         .file("my rules/core.pow", "const c = 1");
     project.pow(&["check", "a.pow"]).exits(0);
@@ -152,9 +159,12 @@ mod links {
     #[test]
     fn a_linked_folder_is_followed_once_and_a_loop_not_at_all() {
         let project = Project::new().file("game/a.pow", "").file("common/b.pow", BROKEN);
-        for (target, link) in
-            [("../common", "game/common"), (".", "game/here"), ("..", "game/up"), ("../game", "common/back")]
-        {
+        for (target, link) in [
+            ("../common", "game/common"),
+            (".", "game/here"),
+            ("..", "game/up"),
+            ("../game", "common/back"),
+        ] {
             symlink(target, project.path(link)).unwrap();
         }
         assert_eq!(found(&project, &["game"]), ["game/common/b.pow:1:11 unknown-name"]);

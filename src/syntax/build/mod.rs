@@ -82,7 +82,13 @@ impl<'a> Builder<'a> {
     fn import(&mut self, node: Node) -> Import {
         let what = node.first();
         let target = match what.rule() {
-            Rule::text => ImportTarget::Path(self.plain_text(what)),
+            // A path has no escapes: a backslash in it parts folders, as on Windows.
+            Rule::text => {
+                let mut path = self.written(what).chars();
+                path.next();
+                path.next_back();
+                ImportTarget::Path(path.as_str().into())
+            }
             _ => ImportTarget::Library(self.name(what).text),
         };
         Import { target, span: node.span() }
