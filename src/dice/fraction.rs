@@ -45,20 +45,15 @@ pub(crate) fn lowest_terms(weights: &[UBig], total: &UBig) -> Vec<(UBig, UBig)> 
     weights.iter().map(reduce).collect()
 }
 
-/// Divides by `prime` as often as it goes, up to `limit` times, a machine word at a time.
+/// Divides by `prime` as often as it goes, up to `limit` times, and says how often that was.
 fn divide_out(number: &mut UBig, prime: u64, limit: usize) -> usize {
-    let per_word = u64::MAX.ilog(prime) as usize;
-    let mut removed = 0;
-    loop {
-        let wanted = per_word.min(limit - removed) as u32;
-        let remainder = &*number % prime.pow(wanted);
-        let found = (1..=wanted).take_while(|&n| remainder.is_multiple_of(prime.pow(n))).count();
-        if found > 0 {
-            *number /= prime.pow(found as u32);
-        }
-        removed += found;
-        if found < per_word {
-            return removed;
-        }
+    if &*number % prime != 0 {
+        return 0;
     }
+    let prime = UBig::from(prime);
+    let found = number.remove(&prime).unwrap_or(0);
+    if found > limit {
+        *number *= prime.pow(found - limit);
+    }
+    found.min(limit)
 }

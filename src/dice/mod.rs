@@ -15,3 +15,6 @@ pub(crate) use generator::Generator;
 pub(crate) use odds::{Distribution, TooLarge, Weight, faces_odds, scored_odds, sum_odds};
 pub(crate) use roll::Roll;
 pub(crate) use term::{Condition, Die, End, Explode, Keep, Relation, Reroll, Term};
+
+#[cfg(test)]
+mod tests;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The most work for one distribution, in rough nanoseconds.
-const MAX_WORK: f64 = 3e9;
+const MAX_WORK: f64 = 2.5e9;
 
 /// The most bytes in one table. A step holds a few tables at once.
 const MAX_TABLE: f64 = 300e6;
@@ -38,14 +38,22 @@ impl Budget {
         if self.spent + work <= MAX_WORK { Ok(()) } else { Err(TooLarge) }
     }
 
-    pub(super) fn spent(&self) -> f64 {
-        self.spent
+    /// Takes a step, and refuses if `more` steps like it could not be paid for.
+    pub(super) fn sample<T>(
+        &mut self,
+        more: usize,
+        step: impl FnOnce(&mut Self) -> Result<T, TooLarge>,
+    ) -> Result<T, TooLarge> {
+        let before = self.spent;
+        let result = step(self)?;
+        self.foresee((self.spent - before) * more as f64)?;
+        Ok(result)
     }
 
     /// Pays for a table of entries that each own `words` machine words.
     pub(super) fn allocate(&mut self, entries: f64, words: f64) -> Result<(), TooLarge> {
         let bytes = entries * (words + 3.0) * 8.0;
-        if bytes <= MAX_TABLE { self.spend(bytes / 16.0) } else { Err(TooLarge) }
+        if bytes <= MAX_TABLE { self.spend(bytes / 10.0) } else { Err(TooLarge) }
     }
 }
 

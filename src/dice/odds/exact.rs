@@ -112,7 +112,10 @@ impl Weight for UBig {
         let die_words = Self::words(std::slice::from_ref(&either));
         let (kept, words) = ((dice - dropped) as f64, die_words * dice as f64);
         budget.allocate(kept, words)?;
-        budget.spend(work(words, words) + kept * 10.0 * work(words, die_words))?;
+        budget.spend(
+            work(words, words)
+                + kept * (10.0 * work(words, die_words) + work(words, die_words * kept)),
+        )?;
 
         let (mut ties, mut edge) = (either.pow(dropped), worse.pow(dropped + 1));
         // With one die more, the rolls in which it is one worse die too many no longer count.

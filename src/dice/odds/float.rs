@@ -13,6 +13,9 @@ const NEGLIGIBLE: f64 = 1e-306;
 /// Nanoseconds to multiply and add one weight in a pass.
 const PASS_WORK: f64 = 0.4;
 
+/// Nanoseconds for each weight when tails are about to underflow, and must be found.
+const ENVELOPE_WORK: f64 = 8.0;
+
 impl Weight for f64 {
     type Factor = Wide;
 
@@ -56,6 +59,9 @@ impl Weight for f64 {
         let (sum, long) = (&mut sum[live.start..], &long[live]);
         let (Some(first), Some(last)) = (long.first(), long.last()) else { return Ok(()) };
         budget.spend(passes(short) as f64 * (long.len() as f64 * PASS_WORK + 10.0))?;
+        if first.min(*last) < NEGLIGIBLE.sqrt() {
+            budget.spend(long.len() as f64 * ENVELOPE_WORK)?;
+        }
         let envelope = LazyCell::new(|| Envelope::new(long));
         for (start, width, &weight) in plateaus(short) {
             let least = NEGLIGIBLE / weight;

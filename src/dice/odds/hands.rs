@@ -58,6 +58,7 @@ impl<W: Weight> Tally<W> for Hands<W> {
         die: &Ranked<W>,
         dice: usize,
         kept: usize,
+        _: Option<i128>,
         budget: &mut Budget,
     ) -> Result<Self, TooLarge> {
         let alike = die.chunk_by(|a, b| a.0 == b.0);

@@ -30,7 +30,7 @@ const MAX_LISTED_FACES: i64 = 10_000;
 pub(crate) struct Distribution<T, W> {
     /// Ascending. Each is possible, though a float may have underflowed to 0.
     pub outcomes: Vec<(T, W)>,
-    /// The weight of the explosions that were not followed.
+    /// The weight of the explosions that were not followed. A float may be an upper bound.
     pub cut_off: W,
     /// 1 for floats, and the shared denominator for whole numbers.
     pub total: W,

@@ -116,6 +116,17 @@ impl<W: Weight> Polynomial<W> {
         self
     }
 
+    /// Without the sums above a ceiling.
+    pub(super) fn up_to(mut self, ceiling: Option<i128>) -> Self {
+        let Some(ceiling) = ceiling else { return self };
+        self.runs.retain(|run| run.start <= ceiling);
+        if let Some(last) = self.runs.last_mut() {
+            last.length = (last.end().min(ceiling + 1) - last.start) as usize;
+        }
+        self.weights.truncate(size(&self.runs));
+        self
+    }
+
     /// With every sum multiplied.
     pub(super) fn stretched(self, by: i128) -> Self {
         if by == 1 {
@@ -167,7 +178,9 @@ impl<W: Weight> Polynomial<W> {
         budget.allocate(size(&possible) as f64, words)?;
 
         let ((left_runs, left), (right_runs, right)) = (self.padded(), other.padded());
-        let mut product = Self::zeros(cover_product(&left_runs, &right_runs));
+        let padded = cover_product(&left_runs, &right_runs);
+        budget.allocate(size(&padded) as f64, 0.0)?;
+        let mut product = Self::zeros(padded);
         for a in &left_runs {
             for b in &right_runs {
                 let sum = product.stretch(a.start + b.start, a.length + b.length - 1);

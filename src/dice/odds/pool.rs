@@ -18,11 +18,14 @@ use crate::dice::{End, Term};
 /// Explosions are followed until less than this probability is left.
 const CUT_OFF: f64 = 1e-14;
 
+/// The longest denominator, in machine words: over 150,000 digits.
+const MAX_WORDS: f64 = 8192.0;
+
 /// The odds of one term.
 pub(super) struct Odds<T, W> {
     pub tally: T,
     pub total: W,
-    /// The probability of the explosions that were not followed.
+    /// The probability of the explosions that were not followed, or a bound on it.
     pub cut_off: f64,
 }
 
@@ -38,7 +41,7 @@ type Faces = [(i64, u64)];
 
 impl Term {
     /// The faces that can stand after rerolls, in ascending order.
-    pub(super) fn standing_faces(&self) -> Vec<(i64, u64)> {
+    pub(in crate::dice) fn standing_faces(&self) -> Vec<(i64, u64)> {
         let sides = self.die.sides();
         let mut all: Vec<_> = (0..sides).map(|side| self.die.face(side)).collect();
         all.sort_unstable();
@@ -123,21 +126,49 @@ impl Pool<'_> {
         stopping: &Faces,
         budget: &mut Budget,
     ) -> Result<Odds<T, W>, TooLarge> {
-        let (depth, lost) = depth(1, self.chance(exploding), CUT_OFF / self.dice as f64)?;
+        let (depth, lost) = depth(1, self.chance(exploding), CUT_OFF / 2.0 / self.dice as f64)?;
+        let cut_off = -((-lost).ln_1p() * self.dice as f64).exp_m1();
         let total = self.total((depth + 1).saturating_mul(self.dice), budget)?;
         let polynomial = |faces: &Faces| {
             let term = |&(face, ways): &(i64, u64)| (face.into(), W::share(ways, self.ways));
             Polynomial::from_terms(faces.iter().map(term))
         };
         let unrolled = self.unrolled::<W>(depth, budget)?.map(W::from_factor).collect::<Vec<_>>();
-        let chains = polynomial(exploding).series(&unrolled, budget)?;
+        let chains = polynomial(exploding).series(&unrolled, None, budget)?;
         let sums = chains.times(&polynomial(stopping), budget)?.into_terms();
-        let mut die: Vec<_> = sums.map(|(sum, weight)| (self.scored(sum as i64), weight)).collect();
+        let mut die: Vec<_> =
+            sums.map(|(sum, weight)| (self.term.clamp(sum as i64), weight)).collect();
         if self.term.kept_end() == End::Highest {
             die.reverse();
         }
-        let cut_off = -((-lost).ln_1p() * self.dice as f64).exp_m1();
+        let kept = self.term.kept_count(self.dice);
+        if kept > 1 && die.iter().all(|&(value, _)| (self.score)(value) == value) {
+            let (ceiling, beyond) = self.ceiling(exploding, stopping, kept)?;
+            let tally = T::best(&die, self.dice, kept, Some(ceiling), budget)?;
+            return Ok(Odds { tally, total, cut_off: cut_off + beyond });
+        }
+        die.iter_mut().for_each(|(value, _)| *value = (self.score)(*value));
         Ok(Odds { tally: self.kept(&die, budget)?, total, cut_off })
+    }
+
+    /// A ceiling for `Tally::best`, and a bound on the probability of passing it.
+    ///
+    /// Any one die may explode many times, but most sums of such dice need many to do so at once.
+    fn ceiling(
+        &self,
+        exploding: &Faces,
+        stopping: &Faces,
+        kept: usize,
+    ) -> Result<(i128, f64), TooLarge> {
+        let (explosions, beyond) = depth(self.dice, self.chance(exploding), CUT_OFF / 2.0)?;
+        let among_kept = match self.term.kept_end() {
+            End::Highest => explosions,
+            // Each dropped die is at least as high as the worst that is kept.
+            End::Lowest => explosions / (self.dice - kept + 1) * kept,
+        };
+        let highest = |faces: &Faces| faces.iter().map(|&(face, _)| face).fold(0, i64::max) as i128;
+        let unexploded = highest(stopping).max(self.term.min.unwrap_or(0).into());
+        Ok((unexploded * kept as i128 + highest(exploding) * among_kept as i128, beyond))
     }
 
     /// `!`: the exploding faces rank between two groups of stopping ones, either of them empty.
@@ -190,7 +221,9 @@ impl Pool<'_> {
         for (exploded, weight) in weights.iter().enumerate().rev() {
             let kept = self.term.kept_count(self.dice + exploded);
             let kept_here = kept.saturating_sub(above).min(exploded);
-            let case = T::pool(die, exploded, kept_here, budget)?;
+            // Fewer dice are cheaper, so the cases still to come count for a quarter each.
+            let case =
+                budget.sample(exploded / 4, |budget| T::pool(die, exploded, kept_here, budget))?;
             let case = case.and(&T::nothing(weight.clone()), budget)?;
             cases.entry(kept - kept_here).or_default().or(case);
         }
@@ -231,6 +264,9 @@ impl Pool<'_> {
     fn total<W: Weight>(&self, dice: usize, budget: &mut Budget) -> Result<W, TooLarge> {
         let die = W::share(self.ways, self.ways);
         let words = W::words(std::slice::from_ref(&die)) * dice as f64;
+        if words > MAX_WORDS {
+            return Err(TooLarge);
+        }
         budget.spend(work(words, words))?;
         Ok(W::from_factor(die.to_factor().power(dice)))
     }

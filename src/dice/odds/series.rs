@@ -1,7 +1,7 @@
 //! Powers of a polynomial, and weighted sums of its powers.
 
 use super::Weight;
-use super::budget::{Budget, TooLarge};
+use super::budget::{Budget, TooLarge, work};
 use super::polynomial::Polynomial;
 use super::weight::Factor;
 
@@ -24,7 +24,9 @@ impl<W: Weight> Polynomial<W> {
             return Ok(Self::from_terms(terms));
         }
         if exponent <= self.steps_before_squaring() {
-            return (1..exponent).try_fold(self.clone(), |power, _| power.times(self, budget));
+            return (0..exponent - 1).rev().try_fold(self.clone(), |power, steps_left| {
+                budget.sample(steps_left, |budget| power.times(self, budget))
+            });
         }
         let half = self.power(exponent / 2, budget)?;
         let even = half.times(&half, budget)?;
@@ -34,41 +36,70 @@ impl<W: Weight> Polynomial<W> {
     /// `coefficients[0] + coefficients[1] * self + coefficients[2] * self^2 + ...`
     ///
     /// Short stretches go by Horner's rule, and are then joined in pairs by Estrin's scheme.
-    pub(super) fn series(&self, coefficients: &[W], budget: &mut Budget) -> Result<Self, TooLarge> {
+    /// Sums above a ceiling may be left out, if those of `self` all lie on one side of 0.
+    pub(super) fn series(
+        &self,
+        coefficients: &[W],
+        ceiling: Option<i128>,
+        budget: &mut Budget,
+    ) -> Result<Self, TooLarge> {
         if let [only] = self.weights() {
             let term = |(exponent, coefficient): (usize, &W)| {
                 let weight = only.to_factor().power(exponent).times(&coefficient.to_factor());
                 (self.lowest() * exponent as i128, W::from_factor(weight))
             };
-            return Ok(Self::from_terms(coefficients.iter().enumerate().map(term)));
+            let words = W::words(coefficients);
+            budget.spend(coefficients.len() as f64 * work(words, words))?;
+            return Ok(Self::from_terms(coefficients.iter().enumerate().map(term)).up_to(ceiling));
         }
         self.foresee_power(coefficients.len() - 1, budget)?;
         let steps = self.steps_before_squaring();
-        let stretches = coefficients.chunks(steps).map(|stretch| self.horner(stretch, budget));
+        let stretches = coefficients.chunks(steps).map(|part| self.horner(part, ceiling, budget));
         let mut parts = stretches.collect::<Result<Vec<_>, _>>()?;
         let mut leap: Option<Self> = None;
         while parts.len() > 1 {
-            let leap = leap.insert(match &leap {
+            let next = match &leap {
                 Some(leap) => leap.times(leap, budget)?,
                 None => self.power(steps, budget)?,
-            });
-            let mut unpaired = std::mem::take(&mut parts).into_iter();
-            while let Some(mut low) = unpaired.next() {
-                if let Some(high) = unpaired.next() {
-                    low.add(high.times(leap, budget)?);
-                }
-                parts.push(low);
-            }
+            };
+            let leap = leap.insert(next.up_to(ceiling));
+            let rounds_left = (parts.len() - 1).ilog2() as usize;
+            parts = budget.sample(rounds_left, |budget| leap.join(parts, ceiling, budget))?;
         }
         Ok(parts.pop().unwrap_or_default())
     }
 
-    fn horner(&self, coefficients: &[W], budget: &mut Budget) -> Result<Self, TooLarge> {
-        coefficients.iter().rev().try_fold(Self::default(), |sum, coefficient| {
-            let mut sum = if sum.weights().is_empty() { sum } else { sum.times(self, budget)? };
+    fn horner(
+        &self,
+        coefficients: &[W],
+        ceiling: Option<i128>,
+        budget: &mut Budget,
+    ) -> Result<Self, TooLarge> {
+        let mut sum = Self::default();
+        for (steps_left, coefficient) in coefficients.iter().enumerate().rev() {
+            if !sum.weights().is_empty() {
+                sum = budget.sample(steps_left, |budget| sum.times(self, budget))?.up_to(ceiling);
+            }
             sum.add(Self::single(0, coefficient.clone()));
-            Ok(sum)
-        })
+        }
+        Ok(sum)
+    }
+
+    /// Turns each pair of parts into `low + high * self`.
+    fn join(
+        &self,
+        parts: Vec<Self>,
+        ceiling: Option<i128>,
+        budget: &mut Budget,
+    ) -> Result<Vec<Self>, TooLarge> {
+        let (mut parts, mut joined) = (parts.into_iter(), Vec::new());
+        while let Some(mut low) = parts.next() {
+            if let Some(high) = parts.next() {
+                low.add(high.times(self, budget)?.up_to(ceiling));
+            }
+            joined.push(low);
+        }
+        Ok(joined)
     }
 
     fn steps_before_squaring(&self) -> usize {

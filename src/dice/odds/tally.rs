@@ -3,7 +3,7 @@
 use dashu_base::Gcd;
 
 use super::Weight;
-use super::budget::{Budget, TooLarge};
+use super::budget::{Budget, TooLarge, work};
 use super::polynomial::Polynomial;
 use super::weight::{Factor, binomials};
 
@@ -16,10 +16,13 @@ pub(super) trait Tally<W: Weight>: Default {
     fn nothing(weight: W) -> Self;
 
     /// The best `kept` of `dice` independent dice, where `kept` is not 0.
+    ///
+    /// A roll may be left out if its sum, or its worst kept die times `kept`, is above the ceiling.
     fn best(
         die: &Ranked<W>,
         dice: usize,
         kept: usize,
+        ceiling: Option<i128>,
         budget: &mut Budget,
     ) -> Result<Self, TooLarge>;
 
@@ -47,7 +50,7 @@ pub(super) trait Tally<W: Weight>: Default {
         budget: &mut Budget,
     ) -> Result<Self, TooLarge> {
         if kept > 0 {
-            return Self::best(die, dice, kept, budget);
+            return Self::best(die, dice, kept, None, budget);
         }
         Ok(Self::nothing(W::from_factor(mass(die).to_factor().power(dice))))
     }
@@ -78,6 +81,7 @@ impl<W: Weight> Tally<W> for Polynomial<W> {
         die: &Ranked<W>,
         dice: usize,
         kept: usize,
+        ceiling: Option<i128>,
         budget: &mut Budget,
     ) -> Result<Self, TooLarge> {
         // Faces such as 10, 20 and 30 are worked as 0, 1 and 2.
@@ -87,12 +91,14 @@ impl<W: Weight> Tally<W> for Polynomial<W> {
         let place = |value: i64| (i128::from(value) - i128::from(origin)) / stride;
         let alike = die.chunk_by(|a, b| a.0 == b.0);
         let narrow: Vec<_> = alike.map(|alike| (place(alike[0].0), mass(alike))).collect();
+        let shift = i128::from(origin) * kept as i128;
         let sums = if kept == dice {
             Self::from_terms(narrow).power(dice, budget)?
         } else {
-            sum_of_best(&narrow, dice, kept, budget)?
+            let ceiling = ceiling.map(|ceiling| (ceiling - shift).div_euclid(stride));
+            sum_of_best(&narrow, dice, kept, ceiling, budget)?
         };
-        Ok(sums.stretched(stride).shifted(i128::from(origin) * kept as i128))
+        Ok(sums.stretched(stride).shifted(shift))
     }
 
     fn and(&self, other: &Self, budget: &mut Budget) -> Result<Self, TooLarge> {
@@ -105,7 +111,7 @@ impl<W: Weight> Tally<W> for Polynomial<W> {
 
     fn any_number(die: &Ranked<W>, weights: &[W], budget: &mut Budget) -> Result<Self, TooLarge> {
         let terms = die.iter().map(|(value, weight)| (i128::from(*value), weight.clone()));
-        Self::from_terms(terms).series(weights, budget)
+        Self::from_terms(terms).series(weights, None, budget)
     }
 }
 
@@ -115,27 +121,38 @@ fn sum_of_best<W: Weight>(
     die: &[(i128, W)],
     dice: usize,
     kept: usize,
+    ceiling: Option<i128>,
     budget: &mut Budget,
 ) -> Result<Polynomial<W>, TooLarge> {
-    let worse = worse_weights(die);
     let (mut sums, mut all_tied) = (Polynomial::default(), Vec::new());
-    for (place, (value, weight)) in die.iter().enumerate().rev() {
-        let before = budget.spent();
-        let ties = W::ties(dice, dice - kept, weight, &worse[place], budget)?;
+    for (place, ((value, at), worse)) in die.iter().zip(worse_weights(die)).enumerate().rev() {
         let floor = value * kept as i128;
-        if place == 0 || kept == 1 {
-            all_tied.push((floor, W::from_factor(ties[0].clone())));
-        } else {
-            budget.spend(place as f64 * 30.0)?;
+        let headroom = ceiling.map(|ceiling| ceiling - floor);
+        if headroom.is_some_and(|headroom| headroom < 0) {
+            continue;
+        }
+        // The faces still to come have fewer above them, and cost about a third as much.
+        budget.sample(place / 3, |budget| {
+            let ties = W::ties(dice, dice - kept, at, &worse, budget)?;
+            if place == 0 || kept == 1 {
+                all_tied.push((floor, W::from_factor(ties[0].clone())));
+                return Ok(());
+            }
+            budget.spend(place as f64 * work(0.0, 0.0))?;
             let margins = die[..place].iter().map(|(face, weight)| (face - value, weight.clone()));
             let mut better = Polynomial::from_terms(margins);
             let ways = binomials(dice, better.normalize().to_factor());
-            let coefficients: Vec<_> =
+            let mut coefficients: Vec<_> =
                 ways.zip(&ties).map(|(ways, tie)| W::from_factor(ways.times(tie))).collect();
-            sums.add(better.series(&coefficients, budget)?.shifted(floor));
-        }
-        // The faces still to come have fewer above them, and cost a third as much on average.
-        budget.foresee((budget.spent() - before) * place as f64 / 3.0)?;
+            // The weights of compounded dice share large factors, best left out until the end.
+            let common = headroom.map(|_| Polynomial::single(0, W::normalize(&mut coefficients)));
+            let mut margins = better.series(&coefficients, headroom, budget)?;
+            if let Some(common) = common {
+                margins = margins.times(&common, budget)?;
+            }
+            sums.add(margins.shifted(floor));
+            Ok(())
+        })?;
     }
     sums.add(Polynomial::from_terms(all_tied));
     Ok(sums)

@@ -32,7 +32,7 @@ pub(crate) trait Weight:
     /// The size of the largest weight in machine words, with its fraction.
     fn words(weights: &[Self]) -> f64;
 
-    /// The weight that `found` lacks of `total`, which is known to have this probability.
+    /// The weight that `found` lacks of `total`, which is known to have at most this probability.
     fn missing(total: &Self, found: &mut dyn Iterator<Item = &Self>, probability: f64) -> Self;
 
     /// Adds the product of two polynomials to `sum`.
