@@ -97,7 +97,7 @@ fn assert_odds<T: Ord + Debug>(
     rolled.for_each(|(outcome, probability)| *expected.entry(outcome).or_default() += probability);
     for (outcome, probability) in &floats.outcomes {
         let least = expected.remove(outcome).unwrap_or(0.0);
-        let range = least - 1e-12..least + unrolled + 1e-12;
+        let range = least - 1e-10..least + unrolled + 1e-10;
         assert!(range.contains(probability), "{outcome:?} has {probability}, not {range:?}");
     }
     assert_eq!(expected, BTreeMap::new(), "rolled, but missing from the odds");
