@@ -10,6 +10,8 @@ pub(crate) mod pages;
 mod printable;
 pub(crate) mod syntax;
 pub(crate) mod syntax_dice;
+pub(crate) mod syntax_habits;
+pub(crate) mod syntax_line;
 
 use rustc_hash::FxHashSet;
 

@@ -71,10 +71,7 @@ pub(crate) enum SyntaxMistake {
     TooLong {
         limit: usize,
     },
-    StrayStatement,
-    Unexpected {
-        found: String,
-    },
+    CannotFormat,
 }
 
 impl Mistake for SyntaxMistake {
@@ -146,11 +143,12 @@ impl Mistake for SyntaxMistake {
             Self::TooDeep { limit } => diagnostic
                 .says(format!("this is nested more than {limit} deep"))
                 .help("give the inner parts names of their own, with `let` or `fn`"),
+            Self::CannotFormat => diagnostic
+                .says("laying this line out would change its meaning, so the file was left as it is")
+                .help("put its parts in `( )`, or rename whatever is called like a word of the language"),
             Self::TooLong { limit } => diagnostic
                 .says(format!("this formula has more than {limit} steps"))
                 .help("split it up with `let`, or use a list with `sum`, or a `match`"),
-            Self::StrayStatement => diagnostic.says("this belongs in a `test`"),
-            Self::Unexpected { found } => diagnostic.says(format!("`{found}` does not belong here")),
         }
     }
 }

@@ -89,6 +89,11 @@ pub(super) fn reads_as_dice(word: &str) -> bool {
 }
 
 impl Tree {
+    /// Every rule that matched, outer ones first, with its place.
+    pub(super) fn outline(&self) -> impl Iterator<Item = (Rule, Span)> {
+        self.0.iter().map(|entry| (entry.rule, entry.span))
+    }
+
     pub(super) fn nodes(&self) -> Nodes<'_> {
         Nodes(&self.0)
     }

@@ -54,6 +54,23 @@ impl Layout {
     }
 }
 
+/// Whether more lines must follow: a bracket is open, or the last line ends in an operator.
+pub(crate) fn is_incomplete(text: &str) -> bool {
+    let mut tokens = token::tokens(text);
+    tokens.retain(|token| token.is_code());
+    let mut open = Vec::new();
+    for token in &tokens {
+        match token.kind {
+            Kind::Open(bracket) => open.push(bracket),
+            // No later line can mend these.
+            Kind::Close(bracket) if open.pop() != Some(bracket) => return false,
+            Kind::UnclosedText | Kind::UnclosedValue => return false,
+            _ => {}
+        }
+    }
+    !open.is_empty() || wants_more(text, &tokens)
+}
+
 /// What becomes of a token.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -243,6 +260,7 @@ impl Writer<'_> {
             ("else", Some("=>")) | ("}", _) => false,
             ("then" | "else" | "{", _) => true,
             _ if !wants_more(text, &self.tokens[..=last]) => false,
+            _ if self.tokens[last].text(text) == ":" => !opens_line(text, next),
             _ => {
                 indent(text, next[0]) > indent(text, self.tokens[first]) || !opens_line(text, next)
             }
@@ -261,7 +279,9 @@ pub(super) fn wants_more(text: &str, tokens: &[Token]) -> bool {
         (Kind::Word, "mod" | "knows" | "tries" | "vs") => match before.kind {
             Kind::Word => {
                 let before = before.text(text);
-                before == "self" || !words::opens_line(before) && !words::RESERVED.contains(&before)
+                let leads_on =
+                    words::RESERVED.contains(&before) || words::CONNECTIVES.contains(&before);
+                before == "self" || !words::opens_line(before) && !leads_on
             }
             kind => matches!(kind, Kind::Number | Kind::Close(_)),
         },
@@ -269,13 +289,13 @@ pub(super) fn wants_more(text: &str, tokens: &[Token]) -> bool {
     }
 }
 
-fn indent(text: &str, first: Token) -> usize {
+pub(super) fn indent(text: &str, first: Token) -> usize {
     text[..first.start as usize].bytes().rev().take_while(|b| matches!(b, b' ' | b'\t')).count()
 }
 
 /// Whether these tokens plainly start a line of their own. A line above that was left unfinished
 /// must not swallow it.
-fn opens_line(text: &str, tokens: &[Token]) -> bool {
+pub(super) fn opens_line(text: &str, tokens: &[Token]) -> bool {
     let [first, second, ..] = tokens else { return false };
     let (word, next) = (first.text(text), second.text(text));
     let takes_value = match second.kind {

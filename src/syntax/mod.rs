@@ -7,14 +7,19 @@
 pub(crate) mod ast;
 mod brackets;
 mod build;
+mod format;
 mod grammar;
+mod highlight;
 mod layout;
 mod slips;
 mod token;
-mod words;
+pub(crate) mod words;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::SourceFile;
+pub(crate) use format::format;
+pub(crate) use highlight::{Class, highlight};
+pub(crate) use layout::is_incomplete;
 
 /// Reads a file of rules, in which a statement outside any declaration is a mistake.
 pub(crate) fn parse(source: &SourceFile) -> (ast::File, Vec<Diagnostic>) {

@@ -67,6 +67,37 @@ pub(crate) const VERBS: &[&str] = &["uses", "learns", "drops", "readies", "unrea
 pub(crate) const INFIXES: &[&str] =
     &["and", "or", "in", "has", "mod", "knows", "tries", "then", "else"];
 
+/// The other words that stand inside a line.
+pub(crate) const CONNECTIVES: &[&str] = &[
+    "vs",
+    "per",
+    "on",
+    "to",
+    "from",
+    "by",
+    "of",
+    "as",
+    "until",
+    "when",
+    "where",
+    "within",
+    "one",
+    "many",
+    "max",
+    "min",
+    "start",
+    "refill",
+    "any",
+    "always",
+    "stacks",
+    "includes",
+    "maintained",
+    "learning",
+];
+
+/// What opens a value of its own kind.
+pub(crate) const COMPOUNDS: &[&str] = &["if", "match", "not", "fire", "ask", "chance", "mean"];
+
 pub(crate) const UNITS: &[&str] = &["second", "round", "minute", "hour", "day", "week"];
 
 pub(super) fn is_unit(word: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Declarations, and the pieces that only they have.
 
 use super::Builder;
+use super::junk::bare;
 use crate::diagnostic::syntax::SyntaxMistake;
 use crate::source::Span;
 use crate::syntax::ast::*;
@@ -104,7 +105,7 @@ impl Builder<'_> {
             } else {
                 self.junk(line, Place::Variants);
                 let names = self.words_in(line.span());
-                variants.extend(names.map(|name| Heading { name, title: None, doc: None }));
+                variants.extend(names.map(bare));
             }
         }
         variants

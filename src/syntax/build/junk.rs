@@ -1,57 +1,92 @@
 //! Lines that the grammar could not read: one report each, and what can be saved from them.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Builder;
 use crate::source::Span;
 use crate::syntax::ast::*;
 use crate::syntax::grammar::{self, Node, Rule};
-use crate::syntax::layout::REPORTED;
-use crate::syntax::slips::{Line, Place};
+use crate::syntax::layout::{self, REPORTED};
+use crate::syntax::slips::{self, Line, Place};
 use crate::syntax::token::{Kind, Token};
 
 impl<'a> Builder<'a> {
     /// Reports a line, and gives the name that it seems to declare.
     pub(super) fn junk(&mut self, node: Node, place: Place) -> Option<Name> {
-        let line = self.explain(node, place);
-        line.declared().map(|span| self.name_at(span))
+        let meant = self.explain(node, place);
+        self.declared(&meant, node)
     }
 
     pub(super) fn top_junk(&mut self, node: Node, file: &mut File) {
-        let line = self.explain(node, self.top_place());
-        let (name, span) = (line.declared().map(|span| self.name_at(span)), node.span());
-        if self.top_place() == Place::Script && !line.is_declaration() {
+        let meant = self.explain(node, self.top_place());
+        let (name, span) = (self.declared(&meant, node), node.span());
+        if meant.keyword() == "import" {
+            file.imports.extend(meant.import().map(|target| Import { target, span }));
+        } else if self.top_place() == Place::Script && !meant.is_declaration() {
             file.statements.push(Statement { kind: StatementKind::Broken(name), span });
         } else {
-            file.declarations.push(broken_declaration(name, line.overrides(), span));
+            let mut declaration = broken_declaration(name, meant.overrides(), span);
+            if meant.keyword() == "enum" {
+                let names = self.words_in(span).skip(2 + usize::from(meant.overrides()));
+                declaration.kind = DeclarationKind::Enum { variants: names.map(bare).collect() };
+            }
+            file.declarations.push(declaration);
         }
     }
 
     pub(super) fn stray_statement(&mut self, node: Node, file: &mut File) {
-        let line = self.line(node, Place::File);
-        self.diagnostics.push(line.explain_stray());
-        if let Some(name) = line.declared() {
-            file.declarations.push(broken_declaration(
-                Some(self.name_at(name)),
-                false,
-                node.span(),
-            ));
+        let line = Line::written(self.source, self.tokens_in(node.span()), Place::File);
+        if node.span().start >= self.excused {
+            self.diagnostics.push(slips::stray_statement(&line));
+        }
+        if let Some(name) = self.declared(&line, node) {
+            file.declarations.push(broken_declaration(Some(name), false, node.span()));
         }
     }
 
-    fn line(&self, node: Node, place: Place) -> Line<'a> {
-        Line::new(self.source, self.tokens_in(node.span()), place)
+    fn declared(&self, meant: &Line, node: Node) -> Option<Name> {
+        let text = meant.declared()?;
+        let written = self.words_in(node.span()).take(3).find(|word| word.text == text);
+        Some(written.unwrap_or_else(|| Name { text: text.nfc().collect(), span: node.span() }))
     }
 
-    fn explain(&mut self, node: Node, place: Place) -> Line<'a> {
-        let line = self.line(node, place);
+    /// Reports a line unless that has been done, and gives the line that was probably meant.
+    fn explain(&mut self, node: Node, place: Place) -> Line {
+        let mut line = Line::written(self.source, self.tokens_in(node.span()), place);
         let laid = &self.layout.text.as_bytes()[node.laid()];
-        if !outside_braces(laid).any(|(_, byte)| byte == REPORTED) {
-            let failure = grammar::read(place.lone_rule(), self.source, self.layout, node.laid());
-            self.diagnostics.extend(failure.err().map(|failure| line.explain(&failure, laid)));
+        let reported = outside_braces(laid).any(|(_, byte)| byte == REPORTED);
+        if node.span().start < self.excused {
+            return line;
+        }
+        if !reported
+            && let Err(failure) =
+                grammar::read(place.lone_rule(), self.source, self.layout, node.laid())
+        {
+            let (diagnostic, meant) = slips::explain(line, failure);
+            self.diagnostics.push(diagnostic);
+            line = meant;
+        }
+        if !laid.ends_with(b"}") {
+            self.excused = self.end_of_indented(node.span());
         }
         if let Some(inside) = line.body_place() {
             self.bodies(node, inside);
         }
         line
+    }
+
+    /// Where the lines end that are indented under this one.
+    fn end_of_indented(&self, line: Span) -> u32 {
+        let (text, tokens) = (&self.source.text, &self.layout.tokens);
+        let first = tokens.partition_point(|token| token.start < line.start);
+        if tokens[..first].last().is_some_and(|before| before.is_code()) {
+            return line.end;
+        }
+        let margin = layout::indent(text, tokens[first]);
+        let starts = tokens[first..].windows(2).filter(|pair| pair[0].kind == Kind::LineEnd);
+        let mut starts = starts.map(|pair| pair[1]).filter(|token| token.is_code());
+        let next = starts.find(|&token| layout::indent(text, token) <= margin);
+        next.map_or(u32::MAX, |token| token.start)
     }
 
     /// Looks for more mistakes in the braces of a line whose own words are wrong.
@@ -93,10 +128,13 @@ impl<'a> Builder<'a> {
     }
 }
 
+pub(super) fn bare(name: Name) -> Heading {
+    Heading { name, title: None, doc: None }
+}
+
 fn broken_declaration(name: Option<Name>, overrides: bool, span: Span) -> Declaration {
     let name = name.unwrap_or(Name { text: "".into(), span });
-    let heading = Heading { name, title: None, doc: None };
-    Declaration { heading, overrides, kind: DeclarationKind::Broken, span }
+    Declaration { heading: bare(name), overrides, kind: DeclarationKind::Broken, span }
 }
 
 /// The bytes of a line that no `{ }` holds, with each outermost `{`.

@@ -39,7 +39,8 @@ pub(super) fn file(source: &SourceFile, form: Form) -> (File, Vec<Diagnostic>) {
         comments: comments.map(|token| Span::new(source.id, token.range())).collect(),
         ..File::default()
     };
-    let mut builder = Builder { source, layout: &layout, docs, form, height: 0, diagnostics };
+    let mut builder =
+        Builder { source, layout: &layout, docs, form, height: 0, excused: 0, diagnostics };
     for chunk in &layout.chunks {
         match grammar::read(Rule::file, source, &layout, chunk.clone()) {
             Ok(tree) => tree.nodes().for_each(|node| builder.top_line(node, &mut file)),
@@ -61,6 +62,8 @@ struct Builder<'a> {
     form: Form,
     /// How far below the root of the tree the node in hand may lie.
     height: usize,
+    /// Up to here, lines are indented under one that was reported, and are its missing block.
+    excused: u32,
     diagnostics: Vec<Diagnostic>,
 }
 

@@ -1,0 +1,329 @@
+//! Mistakes that leave a line unreadable.
+
+use super::{Diagnostic, Mistake};
+
+/// A kind of line, and so the place that holds such lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    Declaration,
+    Clause,
+    Part,
+    Sheet,
+    Statement,
+}
+
+/// What should have come next.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Wanted {
+    Value,
+    Name,
+    Type,
+    Text,
+    Block,
+    Resource,
+    Power,
+    EventOrTime,
+    CommaOrBracket,
+    Mark(&'static str),
+}
+
+/// Where a repair was found, whoever found it adds the help and the fix.
+#[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Slip {
+    RulebookPhrase {
+        message: &'static str,
+    },
+    ForeignSyntax {
+        message: &'static str,
+    },
+    MisspeltKeyword {
+        written: String,
+        keyword: &'static str,
+    },
+    MissingWord {
+        mark: &'static str,
+        before: String,
+    },
+    WrongWord {
+        found: String,
+        mark: &'static str,
+    },
+    TwoOnOneLine,
+    /// `written` is the line, if it is short.
+    MisplacedLine {
+        home: Home,
+        here: Home,
+        written: Option<String>,
+    },
+    LooseValue {
+        name: String,
+    },
+    UnknownLine {
+        found: String,
+        here: Home,
+    },
+    UnfinishedLine {
+        after: String,
+        wanted: Wanted,
+    },
+    /// With nothing `wanted`, the line could have ended.
+    Unexpected {
+        found: String,
+        wanted: Option<Wanted>,
+    },
+    StrayCharacter {
+        character: char,
+    },
+}
+
+impl Mistake for Slip {
+    fn word(self, diagnostic: Diagnostic) -> Diagnostic {
+        match self {
+            Self::RulebookPhrase { message } | Self::ForeignSyntax { message } => diagnostic.says(message),
+            Self::MisspeltKeyword { written, keyword } if written.eq_ignore_ascii_case(keyword) => {
+                diagnostic.says(format!("`{keyword}` is written in lower case"))
+            }
+            Self::MisspeltKeyword { written, keyword } => {
+                diagnostic.says(format!("`{written}` means nothing here: did you mean `{keyword}`?"))
+            }
+            Self::MissingWord { mark, before } => {
+                diagnostic.says(format!("`{mark}` is missing before {}", quoted(&before)))
+            }
+            Self::WrongWord { found, mark } => diagnostic.says(format!("this needs `{mark}`, not `{found}`")),
+            Self::TwoOnOneLine => diagnostic.says("two things on one line need a `;` between them"),
+            Self::MisplacedLine { home, here, written } => diagnostic
+                .says(format!("this {}, and cannot stand {}", home.kind(), here.place()))
+                .help(home.way_there(here, written.as_deref().unwrap_or("..."))),
+            Self::LooseValue { name } => diagnostic
+                .says(format!("`{name}` is given a value outside any declaration"))
+                .help(format!("write `const {name} = ...` for a fixed value, or `stat {name}: int = ...` for one that each creature has")),
+            Self::UnknownLine { found, here } => diagnostic
+                .says(format!("a line {} cannot start with {}", here.place(), quoted(&found)))
+                .help(here.openings()),
+            Self::UnfinishedLine { after, wanted } => {
+                diagnostic.says(format!("this line needs {} after {}", wanted.words(), quoted(&after)))
+            }
+            Self::Unexpected { found, wanted: Some(wanted) } => {
+                diagnostic.says(format!("this needs {}, not {}", wanted.words(), quoted(&found)))
+            }
+            Self::Unexpected { found, wanted: None } => diagnostic
+                .says(format!("{} does not belong here", quoted(&found)))
+                .help("the line is complete before it: add an operator, start a new line, or put `#` before a comment"),
+            Self::StrayCharacter { character } => stray_character(diagnostic, character),
+        }
+    }
+}
+
+/// A token in backticks, cut short if it is long.
+fn quoted(token: &str) -> String {
+    match token.char_indices().nth(40) {
+        Some((cut, _)) => format!("`{}...`", &token[..cut]),
+        None => format!("`{token}`"),
+    }
+}
+
+impl Wanted {
+    fn words(self) -> String {
+        let words = match self {
+            Self::Value => "a value",
+            Self::Name => "a name",
+            Self::Type => "a type (such as `: int`)",
+            Self::Text => "a text in double quotes",
+            Self::Block => "a block in `{ }`",
+            Self::Resource => "the resource to spend",
+            Self::Power => "a power",
+            Self::EventOrTime => "an event or a length of time",
+            Self::CommaOrBracket => "an operator, a comma or a closing bracket",
+            Self::Mark(mark) => return format!("`{mark}`"),
+        };
+        words.into()
+    }
+}
+
+impl Home {
+    fn kind(self) -> &'static str {
+        match self {
+            Self::Declaration => "is a declaration",
+            Self::Clause => "is a clause of a power",
+            Self::Part => "is part of something that lasts",
+            Self::Sheet => "belongs on a character's sheet",
+            Self::Statement => "is something that happens in play",
+        }
+    }
+
+    fn place(self) -> &'static str {
+        match self {
+            Self::Declaration => "at the top level of a file",
+            Self::Clause => "among a power's clauses",
+            Self::Part => "in a condition, a `passive` or a `maintain`",
+            Self::Sheet => "on a sheet",
+            Self::Statement => "in a block of statements",
+        }
+    }
+
+    fn way_there(self, here: Home, line: &str) -> String {
+        match (self, here) {
+            (Self::Declaration, _) => {
+                "move it outside every `{ }`, or add a `}` that is missing above it".into()
+            }
+            (Self::Clause, Self::Statement | Self::Part) => {
+                "move it out of these braces, to stand directly inside the power's".into()
+            }
+            (Self::Clause, _) => "move it inside the braces of a `power`".into(),
+            (Self::Part, Self::Clause)
+                if ["cost", "while", "for"].iter().any(|word| line.starts_with(word)) =>
+            {
+                format!("write `maintain {{ {line} }}`")
+            }
+            (Self::Part, Self::Clause) => format!(
+                "write `maintain {{ {line} }}` for while a use lasts, or `passive {{ {line} }}` for while the power is known"
+            ),
+            (Self::Part, _) => {
+                "move it directly inside a `condition`, a `passive` or a `maintain`".into()
+            }
+            (Self::Sheet, _) => format!(
+                "write `character Name {{ {line} }}`; in play, write `Name learns ...` or `Name readies ...`"
+            ),
+            (Self::Statement, Self::Clause) => {
+                format!("say when it happens: `effect {{ {line} }}`")
+            }
+            (Self::Statement, Self::Part) => {
+                format!("say when it happens: `on turn_start {{ {line} }}` or `end {{ {line} }}`")
+            }
+            (Self::Statement, Self::Sheet) => {
+                "a sheet only gives values, as in `level = 3`, and says what the character `knows`"
+                    .into()
+            }
+            (Self::Statement, _) => format!(
+                "put it in a test, `test \"what it shows\" {{ {line} }}`, or play it with `pow run -e` or `pow repl`"
+            ),
+        }
+    }
+
+    fn openings(self) -> &'static str {
+        match self {
+            Self::Declaration => {
+                "start with `power`, `trait`, `condition`, `character`, `stat`, `resource`, `test` or another declaration; a comment starts with `#`"
+            }
+            Self::Clause => {
+                "start with `target`, `cost`, `check`, `save`, `effect` or another clause, or set a field with `name = value`; a description goes above the power, after `##`"
+            }
+            Self::Part => {
+                "write a modifier such as `speed += 5`, or start with `on`, `every`, `end`, `grants`, `while`, `for` or `cost`"
+            }
+            Self::Sheet => "write `name = value`, `knows Power` or `readies Power`",
+            Self::Statement => "write a statement",
+        }
+    }
+}
+
+fn stray_character(diagnostic: Diagnostic, character: char) -> Diagnostic {
+    let number = format!("U+{:04X}", u32::from(character));
+    let ours = match character {
+        '—' | '‐' | '‑' | '‒' => "-".into(),
+        '·' | '∗' | '⋅' => "*".into(),
+        '…' => "..".into(),
+        '→' | '⇒' => "=>".into(),
+        '½' => "(1 / 2)".into(),
+        '¼' => "(1 / 4)".into(),
+        '¾' => "(3 / 4)".into(),
+        '«' | '»' | '″' => "\"".into(),
+        // The full-width forms of ASCII.
+        '！'..='～' => char::from((u32::from(character) - 0xFEE0) as u8).to_string(),
+        _ if character.escape_debug().len() > 2 || character.is_control() => {
+            return diagnostic
+                .says(format!("there is an invisible character here, {number}"))
+                .help("delete it, or type the line again")
+                .offer("");
+        }
+        _ => String::new(),
+    };
+    let help = match ours.as_str() {
+        "" => "remove it, or put it in a text or a comment".into(),
+        ours => format!("write `{ours}`"),
+    };
+    diagnostic
+        .says(format!("`{character}` ({number}) means nothing outside a text"))
+        .help(help)
+        .offer(ours)
+}
+
+/// A typical line that opens with this word, in or out of something that lasts.
+pub(crate) fn example_of(keyword: &str, lasting: bool) -> Option<&'static str> {
+    let opens = |example: &&str| example.split(' ').next() == Some(keyword);
+    let own = if lasting { LASTING_EXAMPLES } else { &[] };
+    own.iter().chain(EXAMPLES).copied().find(opens)
+}
+
+const LASTING_EXAMPLES: &[&str] = &["cost 1 mana per round", "while hp > 0", "for 1 minute"];
+
+const EXAMPLES: &[&str] = &[
+    "import \"rules/core.pow\"",
+    "system \"My Game\"",
+    "enum Size { Small, Large }",
+    "const limit = 3",
+    "fn half(n: int) -> int = floor(n / 2)",
+    "stat level: int = 1",
+    "derived rank = level + 3",
+    "roll Will = d20 + will",
+    "resource mana max 10 refill on rest",
+    "event hit(attacker: creature, damage: int)",
+    "condition Blessed(amount: int) { Will += amount }",
+    "rule Mend on rest { hp += 1 }",
+    "on hit when hit.damage > 0 { hp -= hit.damage }",
+    "power Spark \"Bright Spark\": Spell { ... }",
+    "trait Spell { ... }",
+    "action Strike { ... }",
+    "character Lyra { level = 3; knows Spark }",
+    "object Cellar { ... }",
+    "scenario fight(rounds: int = 10) { ... }",
+    "test \"what it shows\" { ... }",
+    "requires level >= 3 else \"why\"",
+    "needs hp > 0 else \"why\"",
+    "choice foe: Race",
+    "field range: int = 30",
+    "input depth: int in 1..3 = 1",
+    "training 3",
+    "repeatable",
+    "target many max 3 where target.hp > 0",
+    "frequency 1 per round",
+    "trigger hit when hit.damage > 3",
+    "cost 2 mana",
+    "check d20 + level vs 15",
+    "save Will vs 15",
+    "card \"Range\" = range",
+    "before { ... }",
+    "each { ... }",
+    "effect { target.hp -= d6 }",
+    "failure { ... }",
+    "after { ... }",
+    "learning { ... }",
+    "maintain { cost 1 mana per round }",
+    "passive when hp > 0 { Will += 2 }",
+    "every 10 minutes { ... }",
+    "end { ... }",
+    "grants Spark",
+    "knows Spark, Sleep",
+    "readies Parry",
+    "let damage = 2d6",
+    "var total = 0",
+    "if hp > 0 { ... } else { ... }",
+    "match level { ..4 => 1, else => 2 }",
+    "for foe in targets { ... }",
+    "while hp > 0 { ... }",
+    "repeat 3 { ... }",
+    "say \"{self} takes {damage}\"",
+    "apply Asleep to target for 1 minute",
+    "remove Asleep from target",
+    "fire hit(damage = 3) on target",
+    "ask \"Press on?\" else true",
+    "fail \"why\"",
+    "refuse \"why\"",
+    "turn Lyra",
+    "wait 10 minutes",
+    "dice 3, 18",
+    "answers true, false",
+    "report won = Ogre.hp == 0",
+    "expect Lyra.hp == 10",
+];

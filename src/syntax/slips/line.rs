@@ -1,0 +1,193 @@
+//! One line, copied out of its file so that repairs can be tried on it.
+
+use std::ops::Range;
+
+use super::Place;
+use crate::source::{SourceFile, Span};
+use crate::syntax::ast::ImportTarget;
+use crate::syntax::grammar::{self, Failure, reads_as_dice};
+use crate::syntax::layout::Layout;
+use crate::syntax::token::{self, Bracket, Kind, Token};
+use crate::syntax::words;
+
+pub(crate) struct Line {
+    /// With the last braces emptied, if they span several lines.
+    pub(super) text: String,
+    /// The code alone, with `30ft` as two tokens.
+    pub(super) tokens: Vec<Token>,
+    pub(super) place: Place,
+    /// Where it starts in its file.
+    origin: Span,
+    /// How many bytes were left out before its last `}`.
+    pub(super) elided: usize,
+}
+
+impl Line {
+    pub(crate) fn written(source: &SourceFile, tokens: &[Token], place: Place) -> Self {
+        let [first, last] = [tokens.first(), tokens.last()].map(|end| end.map(|it| it.range()));
+        let whole = first.zip(last).map_or(0..0, |(first, last)| first.start..last.end);
+        let hidden =
+            last_body(tokens).filter(|body| source.text[body.clone()].contains(['\n', '\r']));
+        let text = match &hidden {
+            Some(body) => format!("{}}}", &source.text[whole.start..body.start]),
+            None => source.text[whole.clone()].into(),
+        };
+        let elided = hidden.map_or(0, |body| body.len());
+        Self { tokens: code(&text), text, place, origin: Span::new(source.id, whole), elided }
+    }
+
+    /// The line with `range` replaced. Spaces at the ends of `ours` are added only where needed.
+    pub(super) fn edited(&self, range: Range<usize>, ours: &str) -> Self {
+        let (mut before, mut after) = (&self.text[..range.start], &self.text[range.end..]);
+        if ours.starts_with([' ', ':', ',', ';']) || ours.is_empty() {
+            before = before.trim_end_matches(' ');
+        }
+        if ours.ends_with(' ') || ours.ends_with("..") {
+            after = after.trim_start_matches(' ');
+        }
+        let text = format!("{before}{ours}{after}").trim_matches(' ').to_string();
+        Self { tokens: code(&text), text, ..*self }
+    }
+
+    /// Where the grammar stops, if it cannot read this as a line of `place`.
+    pub(super) fn failure(&self, place: Place) -> Option<Failure> {
+        let source = SourceFile::new(self.origin.file, "", self.text.as_str());
+        let mut faults = Vec::new();
+        let layout = Layout::new(&source, &mut faults);
+        if !faults.is_empty() {
+            return Some(Failure { at: 0, expected: Vec::new(), too_deep: false });
+        }
+        grammar::read(place.lone_rule(), &source, &layout, 0..layout.text.len()).err()
+    }
+
+    /// The place in `text` of a place in the file.
+    pub(super) fn offset(&self, in_file: usize) -> usize {
+        in_file.saturating_sub(self.origin.start as usize).min(self.text.len())
+    }
+
+    /// The first token that ends after `offset`: one past the last, at the end of the line.
+    pub(super) fn token_at(&self, offset: usize) -> usize {
+        self.tokens.partition_point(|token| token.end as usize <= offset)
+    }
+
+    pub(super) fn word(&self, index: usize) -> &str {
+        self.tokens.get(index).map_or("", |token| token.text(&self.text))
+    }
+
+    pub(super) fn kind(&self, index: usize) -> Kind {
+        self.tokens.get(index).map_or(Kind::LineEnd, |token| token.kind)
+    }
+
+    /// Whether no space parts a token from the one before.
+    pub(super) fn is_glued(&self, index: usize) -> bool {
+        let pair = self.tokens.get(index.wrapping_sub(1)).zip(self.tokens.get(index));
+        pair.is_some_and(|(before, token)| before.end == token.start)
+    }
+
+    /// The bytes of some tokens. With none, it is the place just after the token before.
+    pub(super) fn range(&self, tokens: Range<usize>) -> Range<usize> {
+        let end = tokens.end.checked_sub(1).map_or(0, |last| self.tokens[last].end as usize);
+        if tokens.is_empty() { end..end } else { self.tokens[tokens.start].start as usize..end }
+    }
+
+    /// The place in the file of a stretch of `text`.
+    pub(super) fn span(&self, range: Range<usize>) -> Span {
+        let in_file = |offset: usize| {
+            let skipped = if offset == self.text.len() { self.elided } else { 0 };
+            self.origin.start as usize + offset + skipped
+        };
+        Span::new(self.origin.file, in_file(range.start)..in_file(range.end))
+    }
+
+    /// A token, or the last one for the end of the line.
+    pub(super) fn token_span(&self, index: usize) -> Span {
+        let token = self.tokens.get(index).or(self.tokens.last());
+        token.map_or(self.origin, |token| self.span(token.range()))
+    }
+
+    /// The line as a message would quote it, if it is short enough.
+    pub(super) fn shown(&self) -> Option<String> {
+        let text = if self.elided > 0 { self.text.trim_end_matches('}') } else { &self.text };
+        (text.len() <= 120 && !text.contains(['\n', '\r'])).then(|| text.into())
+    }
+
+    pub(crate) fn overrides(&self) -> bool {
+        self.word(0) == "override"
+    }
+
+    pub(crate) fn keyword(&self) -> &str {
+        self.word(self.overrides().into())
+    }
+
+    pub(crate) fn is_declaration(&self) -> bool {
+        words::DECLARATIONS.contains(&self.word(0)) || self.word(0) == "on"
+    }
+
+    /// The name that the line declares or sets.
+    pub(crate) fn declared(&self) -> Option<&str> {
+        let second = 1 + usize::from(self.overrides());
+        let index = match (self.keyword(), self.place) {
+            (_, Place::File | Place::Clauses) if matches!(self.word(1), "=" | ":") => 0,
+            ("test" | "system" | "import" | "on", _) => return None,
+            ("let" | "var" | "input" | "field" | "choice" | "report", _) => second,
+            (keyword, _) if words::DECLARATIONS.contains(&keyword) => second,
+            // An unknown word before a name and a body stands where a keyword would.
+            (keyword, Place::File)
+                if !words::opens_line(keyword)
+                    && matches!(self.word(second + 1), "{" | "(" | ":" | "=" | "max") =>
+            {
+                second
+            }
+            _ => return None,
+        };
+        (self.kind(index) == Kind::Word).then(|| self.word(index))
+    }
+
+    pub(crate) fn import(&self) -> Option<ImportTarget> {
+        match self.kind(1) {
+            Kind::Word => Some(ImportTarget::Library(self.word(1).into())),
+            Kind::Text { .. } => {
+                Some(ImportTarget::Path(self.word(1).trim_matches(token::is_quote).into()))
+            }
+            _ => None,
+        }
+    }
+
+    /// What its braces hold, if that is clear.
+    pub(crate) fn body_place(&self) -> Option<Place> {
+        let braces_of_a_value = (1..self.tokens.len())
+            .take_while(|&index| self.word(index) != "{")
+            .any(|index| matches!(self.word(index), "match" | "d" | "D"));
+        Place::inside(self.keyword()).filter(|_| !braces_of_a_value)
+    }
+}
+
+/// The bytes inside the braces that end a line.
+fn last_body(tokens: &[Token]) -> Option<Range<usize>> {
+    let close = tokens.last().filter(|last| last.kind == Kind::Close(Bracket::Curly))?;
+    let mut depth = 0;
+    let open = tokens.iter().rev().find(|token| {
+        depth += match token.kind {
+            Kind::Close(Bracket::Curly) => 1,
+            Kind::Open(Bracket::Curly) => -1,
+            _ => 0,
+        };
+        depth == 0
+    })?;
+    Some(open.end as usize..close.start as usize)
+}
+
+fn code(text: &str) -> Vec<Token> {
+    let mut code = Vec::new();
+    for token in token::tokens(text).into_iter().filter(|token| token.is_code()) {
+        let suffix = token.text(text).trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        if token.kind == Kind::Number && !suffix.is_empty() && !reads_as_dice(suffix) {
+            let split = token.end - suffix.len() as u32;
+            code.push(Token { end: split, ..token });
+            code.push(Token { kind: Kind::Word, start: split, ..token });
+        } else {
+            code.push(token);
+        }
+    }
+    code
+}

@@ -1,0 +1,156 @@
+//! Matches the patterns of `diagnostic::syntax_habits` against a line's tokens.
+
+use super::Line;
+use crate::syntax::grammar::reads_as_dice;
+use crate::syntax::token::Kind;
+use crate::syntax::words;
+
+pub(super) struct Match {
+    /// One past the last token.
+    pub end: usize,
+    captures: Vec<String>,
+}
+
+impl Match {
+    pub(super) fn fill(&self, rewrite: &str) -> String {
+        let mut pieces = rewrite.split('$');
+        let mut filled = pieces.next().unwrap_or_default().to_string();
+        for (number, words) in pieces.map(|piece| piece.split_at(1)) {
+            let capture = number.parse().ok().and_then(|n: usize| self.captures.get(n - 1));
+            filled.extend([capture.map_or("", String::as_str), words]);
+        }
+        filled
+    }
+}
+
+/// Matches `pattern` from the token `at`.
+pub(super) fn matching(pattern: &str, line: &Line, at: usize) -> Option<Match> {
+    if pattern.is_empty() {
+        return Some(Match { end: at, captures: Vec::new() });
+    }
+    let (element, rest) = pattern.split_once(' ').unwrap_or((pattern, ""));
+    let then = |end| matching(rest, line, end);
+    let capture = |end, text: &dyn Fn() -> String| {
+        let mut found = then(end)?;
+        found.captures.insert(0, text());
+        Some(found)
+    };
+    let run = |end| capture(end, &|| line.text[line.range(at..end)].into());
+    match element {
+        "^" => (at == usize::from(line.overrides())).then(|| then(at))?,
+        "$" => (at == line.tokens.len()).then(|| then(at))?,
+        "~" => line.is_glued(at).then(|| then(at))?,
+        _ if element.starts_with('[') && element.len() > 1 => {
+            let present = fits(&element[1..element.len() - 1], line, at);
+            present.then(|| then(at + 1)).flatten().or_else(|| then(at))
+        }
+        "<...>" => balanced_ends(line, at).find_map(run),
+        "<values>" => run(values_end(line, at)?),
+        "<words>" => several_words(line, at).and_then(|(end, ours)| capture(end, &|| ours.clone())),
+        _ if !fits(element, line, at) => None,
+        "<quoted>" => capture(at + 1, &|| double_quoted(line.word(at))),
+        "<clause>" | "<step>" | "<unit>" => capture(at + 1, &|| line.word(at).to_lowercase()),
+        "<sides>" => capture(at + 1, &|| line.word(at)[1..].into()),
+        "<caret>" => then(at + 1),
+        _ if is_class(element) => run(at + 1),
+        _ => then(at + 1),
+    }
+}
+
+fn is_class(element: &str) -> bool {
+    element.len() > 2 && element.starts_with('<') && element.ends_with('>')
+}
+
+fn fits(element: &str, line: &Line, at: usize) -> bool {
+    let (word, kind) = (line.word(at), line.kind(at));
+    let among = |list: &[&str]| list.iter().any(|known| known.eq_ignore_ascii_case(word));
+    if !is_class(element) {
+        return word == element
+            || !word.is_empty()
+                && !element.starts_with('/')
+                && element.split('/').any(|choice| choice.eq_ignore_ascii_case(word));
+    }
+    let is_dice = || reads_as_dice(word.trim_start_matches(|c: char| c.is_ascii_digit()));
+    match element {
+        "<word>" => kind == Kind::Word,
+        "<name>" => {
+            let is_keyword = word != "self" && words::RESERVED.contains(&word);
+            kind == Kind::Word && !is_keyword && !is_dice()
+        }
+        "<number>" => kind == Kind::Number && !is_dice(),
+        "<capital>" => {
+            at > 0 && kind == Kind::Word && word.starts_with(char::is_uppercase) && !is_dice()
+        }
+        "<sides>" => word.len() > 1 && word.starts_with('d'),
+        "<dice>" => is_dice(),
+        "<value>" => {
+            matches!(kind, Kind::Word | Kind::Number) && line.word(at.wrapping_sub(1)) != "."
+        }
+        "<modifier>" => kind == Kind::Word && word.len() > 1 && reads_as_dice(&format!("d6{word}")),
+        "<unit>" => words::is_unit(&word.to_lowercase()),
+        "<text>" => kind == Kind::Text { opens: true, closes: true },
+        "<quoted>" => {
+            kind == Kind::SingleQuoted && word.len() > 2 && word.ends_with(['\'', '’', '`'])
+        }
+        "<caret>" => word == "^",
+        "<declaration>" => among(words::DECLARATIONS) && !among(&["test", "system", "import"]),
+        "<clause>" => among(words::CLAUSES),
+        "<step>" => among(&["effect", "before", "each", "failure", "after", "end", "learning"]),
+        _ => false,
+    }
+}
+
+/// Where a run from `at` could end with its brackets closed, nearest first.
+fn balanced_ends(line: &Line, at: usize) -> impl Iterator<Item = usize> {
+    let depths = (at..line.tokens.len()).scan(0, |depth, index| {
+        *depth += match line.kind(index) {
+            Kind::Open(_) | Kind::Text { opens: true, closes: false } => 1,
+            Kind::Close(_) | Kind::Text { opens: false, closes: true } => -1,
+            _ => 0,
+        };
+        (*depth >= 0).then_some((index + 1, *depth))
+    });
+    depths.filter(|&(_, depth)| depth == 0).map(|(end, _)| end)
+}
+
+/// The end of two or more single words or numbers with commas between them.
+fn values_end(line: &Line, at: usize) -> Option<usize> {
+    let is_value = |index| fits("<value>", line, index);
+    let more =
+        (at + 1..).step_by(2).take_while(|&comma| line.word(comma) == "," && is_value(comma + 1));
+    more.last().filter(|_| is_value(at)).map(|comma| comma + 2)
+}
+
+/// `Mind Touch`, `hit-points` or `"Mind Touch"`, as a name and a title.
+fn several_words(line: &Line, at: usize) -> Option<(usize, String)> {
+    let is_part = |&index: &usize| match line.word(index) {
+        "max" | "min" | "start" | "refill" | "on" | "stacks" | "includes" | "extends"
+        | "inherits" | "is" | "int" | "bool" | "number" | "text" => index == at,
+        "-" | "'" | "’" => line.kind(index + 1) == Kind::Word,
+        _ => line.kind(index) == Kind::Word,
+    };
+    let (end, title) = if fits("<text>", line, at) {
+        (at + 1, line.word(at).trim_matches(crate::syntax::token::is_quote))
+    } else {
+        let end = (at..).take_while(is_part).last().filter(|&last| last > at)? + 1;
+        (end, &line.text[line.range(at..end)])
+    };
+    let plain = title.replace(['\'', '’'], "");
+    let parts = plain.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
+    let name = if title.starts_with(char::is_uppercase) {
+        parts.map(capitalised).collect()
+    } else {
+        parts.collect::<Vec<_>>().join("_")
+    };
+    Some((end, format!("{name} \"{title}\"")))
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn double_quoted(quoted: &str) -> String {
+    let inside = quoted.trim_matches(['\'', '‘', '’', '`']);
+    format!("\"{}\"", inside.replace('"', "\\\""))
+}
