@@ -6,6 +6,7 @@ mod completions;
 pub(crate) mod disk;
 mod explain;
 pub(crate) mod failure;
+mod fmt;
 mod new;
 pub(crate) mod output;
 pub(crate) mod paths;
@@ -31,6 +32,8 @@ struct Pow {
 enum Command {
     /// Find the mistakes in files, each checked against what it imports
     Check(check::Arguments),
+    /// Lay files out in the one standard way, keeping their comments
+    Fmt(fmt::Arguments),
     /// Start a project with a power, a character, a test and a CI workflow
     New(new::Arguments),
     /// Say what a diagnostic's code means, with an example and its repair
@@ -43,6 +46,7 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Check(arguments) => check::run(&arguments),
+            Self::Fmt(arguments) => fmt::run(&arguments),
             Self::New(arguments) => new::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),
             Self::Completions(arguments) => completions::run(&arguments),

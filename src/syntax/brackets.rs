@@ -14,6 +14,21 @@ pub(super) enum Fault {
     Mismatched { open: usize, close: usize },
 }
 
+impl Fault {
+    /// Whether this and the fault before it are one row of brackets, such as `(((`.
+    pub(super) fn repeats(self, previous: Self, tokens: &[Token]) -> bool {
+        match (previous, self) {
+            (Self::Unclosed { open: inner, .. }, Self::Unclosed { open, .. }) => {
+                open < inner && tokens[open..inner].iter().all(|token| token.is_code())
+            }
+            (Self::Unopened { close: first, .. }, Self::Unopened { close, .. }) => {
+                close == first + 1
+            }
+            _ => false,
+        }
+    }
+}
+
 pub(super) fn faults(text: &str, tokens: &[Token]) -> Vec<Fault> {
     if balanced(tokens) {
         return Vec::new();

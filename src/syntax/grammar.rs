@@ -27,8 +27,6 @@ struct Entry {
 pub(super) struct Failure {
     pub at: usize,
     pub expected: Vec<Rule>,
-    /// Whether a limit of depth stopped it.
-    pub too_deep: bool,
 }
 
 /// Reads a stretch of the layout as `rule`.
@@ -41,13 +39,11 @@ pub(super) fn read(
     let base = stretch.start;
     let pairs = Grammar::parse(rule, &layout.text[stretch]).map_err(|error| {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-        let (expected, too_deep) = match error.variant {
-            ErrorVariant::ParsingError { positives, negatives } => {
-                (positives, negatives.contains(&Rule::too_deep))
-            }
-            ErrorVariant::CustomError { .. } => (Vec::new(), true),
+        let expected = match error.variant {
+            ErrorVariant::ParsingError { positives, .. } => positives,
+            ErrorVariant::CustomError { .. } => Vec::new(),
         };
-        Failure { at: layout.original(base + at), expected, too_deep }
+        Failure { at: layout.original(base + at), expected }
     })?;
     let tokens = pairs.tokens();
     let (mut entries, mut open) = (Vec::with_capacity(tokens.len() / 2), Vec::new());

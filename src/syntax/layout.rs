@@ -41,8 +41,13 @@ impl Layout {
             braces: Vec::new(),
             diagnostics,
         };
+        let mut previous = None;
         for fault in brackets::faults(&source.text, &tokens) {
+            let reported = writer.diagnostics.len();
             writer.mend(fault);
+            if previous.replace(fault).is_some_and(|previous| fault.repeats(previous, &tokens)) {
+                writer.diagnostics.truncate(reported);
+            }
         }
         let (text, chunks, added) = writer.write();
         Self { text, tokens, chunks, added }
@@ -184,7 +189,11 @@ impl Writer<'_> {
                 if !goes_on && open.len() <= BRACKET_DEPTH {
                     bytes[start] = b'\n';
                 }
-                if !goes_on && open.is_empty() && start - chunk_start > CHUNK {
+                let at_margin = self
+                    .tokens
+                    .get(index + 1)
+                    .is_some_and(|next| next.is_code() && next.start == token.end);
+                if !goes_on && open.is_empty() && at_margin && start - chunk_start > CHUNK {
                     chunks.push(std::mem::replace(&mut chunk_start, start)..start);
                 }
             } else {

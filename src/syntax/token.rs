@@ -206,24 +206,19 @@ impl<'a> Lexer<'a> {
         Kind::ForeignComment
     }
 
+    /// A mark that is an apostrophe, or that nothing closes soon, is a stray character.
     fn single_quoted(&mut self, start: usize) -> Kind {
-        let is_apostrophe = self.text[..start].ends_with(is_word_part);
-        let is_mark = |c| matches!(c, '\'' | '‘' | '’' | '`');
-        let mut ends = self.rest().char_indices().filter(|&(at, c)| {
-            is_line_end(c)
-                || is_mark(c) && !self.rest()[at + c.len_utf8()..].starts_with(is_word_part)
-        });
-        match (!is_apostrophe).then(|| ends.next()).flatten() {
-            Some((end, mark)) if is_mark(mark) => {
-                self.at += end + mark.len_utf8();
+        let rest = self.rest();
+        let near = rest.char_indices().take(200).take_while(|&(_, c)| !is_line_end(c));
+        let mut ends = near
+            .filter(|(_, c)| matches!(c, '\'' | '‘' | '’' | '`'))
+            .map(|(at, c)| at + c.len_utf8());
+        match ends.find(|&end| !rest[end..].starts_with(is_word_part)) {
+            Some(end) if !self.text[..start].ends_with(is_word_part) => {
+                self.at += end;
                 Kind::SingleQuoted
             }
-            Some((end, _)) => {
-                self.at += without_last_brackets(&self.rest()[..end]).len();
-                Kind::SingleQuoted
-            }
-            None if is_apostrophe => Kind::Stray,
-            None => self.comment(Kind::SingleQuoted),
+            _ => Kind::Stray,
         }
     }
 

@@ -34,8 +34,8 @@ impl Builder<'_> {
         Declaration { heading, overrides, kind, span: whole.span() }
     }
 
-    fn untitled(&mut self, whole: Node, name: Name) -> Heading {
-        Heading { name, title: None, doc: self.docs.take(whole.span().start) }
+    fn untitled(&self, whole: Node, name: Name) -> Heading {
+        Heading { name, title: None, doc: self.docs.above(whole.span().start) }
     }
 
     fn declaration_kind(&mut self, node: Node, nodes: &mut Nodes) -> DeclarationKind {

@@ -47,9 +47,9 @@ impl Docs {
     }
 
     /// The doc comment above the code that starts at `offset`.
-    pub(super) fn take(&mut self, offset: u32) -> Option<String> {
+    pub(super) fn above(&self, offset: u32) -> Option<String> {
         let index = self.below.binary_search_by_key(&offset, |(below, _)| *below).ok()?;
-        Some(std::mem::take(&mut self.below[index].1))
+        Some(self.below[index].1.clone())
     }
 }
 

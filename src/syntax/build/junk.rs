@@ -58,10 +58,9 @@ impl<'a> Builder<'a> {
         if node.span().start < self.excused {
             return line;
         }
-        if !reported
-            && let Err(failure) =
-                grammar::read(place.lone_rule(), self.source, self.layout, node.laid())
-        {
+        if !reported {
+            let failure =
+                grammar::read(place.lone_rule(), self.source, self.layout, node.laid()).err();
             let (diagnostic, meant) = slips::explain(line, failure);
             self.diagnostics.push(diagnostic);
             line = meant;

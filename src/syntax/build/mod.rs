@@ -9,6 +9,8 @@ mod literal;
 mod power;
 mod statement;
 
+use std::ops::Range;
+
 use compact_str::CompactString;
 use unicode_normalization::UnicodeNormalization;
 
@@ -20,6 +22,7 @@ use super::token::Kind;
 use super::words;
 use crate::diagnostic::syntax::SyntaxMistake;
 use crate::diagnostic::{Diagnostic, Mistake};
+use crate::parallel;
 use crate::source::{SourceFile, Span};
 use docs::Docs;
 
@@ -29,36 +32,37 @@ pub(super) enum Form {
     Script,
 }
 
+/// How many chunks make one job, where a file is large enough to share among the cores.
+const BATCH: usize = 64;
+
 pub(super) fn file(source: &SourceFile, form: Form) -> (File, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
-    let layout = Layout::new(source, &mut diagnostics);
-    let docs = Docs::new(&source.text, &layout.tokens);
+    let layout = &Layout::new(source, &mut diagnostics);
+    let docs = &Docs::new(&source.text, &layout.tokens);
     let comments = layout.tokens.iter().filter(|token| token.kind == Kind::Comment);
     let mut file = File {
         doc: docs.of_file(),
         comments: comments.map(|token| Span::new(source.id, token.range())).collect(),
         ..File::default()
     };
-    let mut builder =
-        Builder { source, layout: &layout, docs, form, height: 0, excused: 0, diagnostics };
-    for chunk in &layout.chunks {
-        match grammar::read(Rule::file, source, &layout, chunk.clone()) {
-            Ok(tree) => tree.nodes().for_each(|node| builder.top_line(node, &mut file)),
-            // Any line can be junk, so only a lack of stack stops the grammar.
-            Err(failure) => {
-                let span = Span::new(source.id, failure.at..failure.at);
-                builder.report(SyntaxMistake::TooDeep { limit: BRACKET_DEPTH }, span);
-            }
-        }
+    let build = |chunks| {
+        Builder { source, layout, docs, form, height: 0, excused: 0, diagnostics: Vec::new() }
+            .chunks(chunks)
+    };
+    for (part, mistakes) in parallel::map(layout.chunks.chunks(BATCH).collect(), true, build) {
+        file.imports.extend(part.imports);
+        file.declarations.extend(part.declarations);
+        file.statements.extend(part.statements);
+        diagnostics.extend(mistakes);
     }
-    builder.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    (file, builder.diagnostics)
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    (file, diagnostics)
 }
 
 struct Builder<'a> {
     source: &'a SourceFile,
     layout: &'a Layout,
-    docs: Docs,
+    docs: &'a Docs,
     form: Form,
     /// How far below the root of the tree the node in hand may lie.
     height: usize,
@@ -68,6 +72,21 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
+    fn chunks(mut self, chunks: &[Range<usize>]) -> (File, Vec<Diagnostic>) {
+        let mut file = File::default();
+        for chunk in chunks {
+            match grammar::read(Rule::file, self.source, self.layout, chunk.clone()) {
+                Ok(tree) => tree.nodes().for_each(|node| self.top_line(node, &mut file)),
+                // Any line can be junk, so only a lack of stack stops the grammar.
+                Err(failure) => {
+                    let span = Span::new(self.source.id, failure.at..failure.at);
+                    self.report(SyntaxMistake::TooDeep { limit: BRACKET_DEPTH }, span);
+                }
+            }
+        }
+        (file, self.diagnostics)
+    }
+
     fn top_line(&mut self, node: Node, file: &mut File) {
         match node.rule() {
             Rule::import => file.imports.push(self.import(node)),
@@ -143,7 +162,7 @@ impl<'a> Builder<'a> {
         Heading {
             name: self.new_name(nodes.presume()),
             title: nodes.maybe(Rule::text).map(|title| self.plain_text(title)),
-            doc: self.docs.take(owner.span().start),
+            doc: self.docs.above(owner.span().start),
         }
     }
 }

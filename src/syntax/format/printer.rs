@@ -378,9 +378,8 @@ impl<'a> Printer<'a> {
             _ => vec![part],
         });
         for inner in parts.filter(|part| matches!(part.rule(), Rule::bracketed | Rule::item)) {
-            let is_first = self.cursor.peek(inner.span().start).is_some();
             doc += self.glued_until(inner.span().start);
-            if is_first {
+            if inner.rule() == Rule::bracketed || self.cursor.previous == "{" {
                 doc += self.glue();
             }
             doc += self.node(inner);

@@ -55,7 +55,7 @@ impl Line {
         let mut faults = Vec::new();
         let layout = Layout::new(&source, &mut faults);
         if !faults.is_empty() {
-            return Some(Failure { at: 0, expected: Vec::new(), too_deep: false });
+            return Some(Failure { at: 0, expected: Vec::new() });
         }
         grammar::read(place.lone_rule(), &source, &layout, 0..layout.text.len()).err()
     }

@@ -18,15 +18,30 @@ use crate::diagnostic::syntax_line::{Home, Slip, Wanted, example_of};
 use crate::diagnostic::{Diagnostic, Fix, Mistake};
 use repair::Repair;
 
-/// How deep `if`, `match` and their like may nest: the figure of `too_deep` in the grammar.
+/// How deep `if`, `match` and their like may nest: the figure of `deeper` in the grammar.
 const COMPOUND_DEPTH: usize = 32;
 
-/// The mistake, and the line that was probably meant.
-pub(super) fn explain(line: Line, failure: Failure) -> (Diagnostic, Line) {
+const VALUES: &[Rule] = &[
+    Rule::expr,
+    Rule::item,
+    Rule::header,
+    Rule::operand,
+    Rule::bracketed,
+    Rule::order,
+    Rule::tried_order,
+    Rule::single_order,
+];
+
+/// The mistake, and the line that was probably meant. A line that can be read alone, with no
+/// `failure`, was only too deep where it stood.
+pub(super) fn explain(line: Line, failure: Option<Failure>) -> (Diagnostic, Line) {
+    let too_deep = SyntaxMistake::TooDeep { limit: COMPOUND_DEPTH };
+    let Some(failure) = failure else { return (too_deep.at(line.token_span(0)), line) };
     let failure = Failure { at: line.offset(failure.at), ..failure };
     let stop = line.token_at(failure.at);
-    if failure.too_deep {
-        return (SyntaxMistake::TooDeep { limit: COMPOUND_DEPTH }.at(line.token_span(stop)), line);
+    let wants_value = VALUES.iter().any(|rule| failure.expected.contains(rule));
+    if wants_value && stop > COMPOUND_DEPTH && words::COMPOUNDS.contains(&line.word(stop)) {
+        return (too_deep.at(line.token_span(stop)), line);
     }
     let is_only_unfinished = stop == line.tokens.len() && is_own_keyword(&line);
     if !is_only_unfinished && let Some(diagnostic) = misplaced(&line) {
@@ -174,16 +189,6 @@ fn keyword_home(place: Place) -> Option<Home> {
 
 /// The one thing most worth naming of those that could have come next. `None` is the line's end.
 fn wanted(line: &Line, stop: usize, expected: &[Rule]) -> Option<Wanted> {
-    const VALUES: &[Rule] = &[
-        Rule::expr,
-        Rule::item,
-        Rule::header,
-        Rule::operand,
-        Rule::bracketed,
-        Rule::order,
-        Rule::tried_order,
-        Rule::single_order,
-    ];
     const BODIES: &[Rule] = &[Rule::block, Rule::clauses, Rule::parts, Rule::variants, Rule::arms];
     const NAMES: &[Rule] =
         &[Rule::name, Rule::new_name, Rule::call, Rule::parameter, Rule::word, Rule::variant];

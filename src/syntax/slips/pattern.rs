@@ -89,9 +89,7 @@ fn fits(element: &str, line: &Line, at: usize) -> bool {
         "<modifier>" => kind == Kind::Word && word.len() > 1 && reads_as_dice(&format!("d6{word}")),
         "<unit>" => words::is_unit(&word.to_lowercase()),
         "<text>" => kind == Kind::Text { opens: true, closes: true },
-        "<quoted>" => {
-            kind == Kind::SingleQuoted && word.len() > 2 && word.ends_with(['\'', '’', '`'])
-        }
+        "<quoted>" => kind == Kind::SingleQuoted,
         "<caret>" => word == "^",
         "<declaration>" => among(words::DECLARATIONS) && !among(&["test", "system", "import"]),
         "<clause>" => among(words::CLAUSES),
