@@ -57,6 +57,12 @@ impl Program {
         }
     }
 
+    /// A character to use in an example.
+    pub(super) fn someone(&self) -> Option<&str> {
+        let (_, sheet) = self.creatures.iter().rev().find(|(_, sheet)| !sheet.object)?;
+        Some(&sheet.heading.name)
+    }
+
     /// A type as an author writes it.
     pub(crate) fn show_type(&self, ty: &Type) -> String {
         let name = |item| self.heading(item).name.to_string();

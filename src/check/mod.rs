@@ -1,14 +1,30 @@
 //! Names, types, effects, cycles and lints: from syntax trees to a typed program.
+//!
+//! `declare` goes through the declarations, and hands each piece of code to `body`, which types it
+//! and notes what it does. `judge` then weighs those notes across the whole program.
 
+mod body;
+mod declare;
+mod facts;
+mod files;
+mod findings;
+mod graph;
 mod item;
+mod judge;
+mod notes;
+mod subtyping;
 pub(crate) mod typed;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use body::{Home, Site, Typer, View};
+use facts::Facts;
+use findings::Findings;
 pub(crate) use item::Item;
 use typed::*;
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::check::Purpose;
 use crate::source::{FileId, SourceFile, Span};
 use crate::syntax::ast;
 
@@ -36,43 +52,94 @@ pub(crate) struct Reference {
     pub item: Option<Item>,
 }
 
-/// A checked program, which more files can extend.
-#[derive(Clone, Default)]
+/// A checked program, which more files can extend. The default holds only what is built in.
+#[derive(Clone)]
 pub(crate) struct Checked {
     pub program: Arc<Program>,
+    facts: Arc<Facts>,
+}
+
+impl Default for Checked {
+    fn default() -> Self {
+        static BUILT_IN: LazyLock<Checked> = LazyLock::new(|| {
+            let (program, facts) = declare::built_in();
+            Checked { program: Arc::new(program), facts: Arc::new(facts) }
+        });
+        BUILT_IN.clone()
+    }
 }
 
 impl Checked {
-    pub(crate) fn extend(&self, _units: &[Unit]) -> (Checked, Vec<Diagnostic>) {
-        unimplemented!()
+    /// Adds files, given in the order declared. The diagnostics are theirs, and those of what they break.
+    pub(crate) fn extend(&self, units: &[Unit]) -> (Checked, Vec<Diagnostic>) {
+        let (checked, findings) = self.extend_with(units, Findings::default);
+        (checked, findings.diagnostics)
     }
 
+    /// As `extend`, and also tells what each name in the new files means.
     pub(crate) fn extend_with_references(
         &self,
-        _units: &[Unit],
+        units: &[Unit],
     ) -> (Checked, Vec<Diagnostic>, Vec<Reference>) {
-        unimplemented!()
+        let (checked, findings) = self.extend_with(units, Findings::with_references);
+        let mut references = findings.references.unwrap_or_default();
+        references.sort_by_key(|reference| reference.span);
+        references.dedup_by_key(|reference| reference.span);
+        (checked, findings.diagnostics, references)
     }
 
+    fn extend_with(&self, units: &[Unit], findings: fn() -> Findings) -> (Checked, Findings) {
+        let overrides = units.iter().flat_map(|unit| &unit.ast.declarations).any(|it| it.overrides);
+        let added = (!overrides).then(|| declare::check(self, units, findings()));
+        let mut done = added.filter(|it| !it.disturbs_base).unwrap_or_else(|| {
+            let all: Vec<Unit> = self.facts.files.units().chain(units).cloned().collect();
+            declare::check(&Checked::default(), &all, findings())
+        });
+        done.facts.reported.clone_from(&self.facts.reported);
+        let diagnostics = &mut done.findings.diagnostics;
+        diagnostics.retain(|it| done.facts.reported.insert((it.code, it.span)));
+        diagnostics.sort_by_key(|it| it.span);
+        (Checked { program: Arc::new(done.program), facts: Arc::new(done.facts) }, done.findings)
+    }
+
+    /// Checks statements that see every file, and the variables that they are given.
     pub(crate) fn script(
         &self,
-        _source: &SourceFile,
-        _statements: &[ast::Statement],
-        _given: &[Local],
+        source: &SourceFile,
+        statements: &[ast::Statement],
+        given: &[Local],
     ) -> (Script, Vec<Diagnostic>) {
-        unimplemented!()
+        self.in_script(source, Purpose::Play, |typer| typer.script(statements, given))
     }
 
+    /// Checks anew the condition of an `apply ... while` that a script once ran.
     pub(crate) fn guard(
         &self,
-        _source: &SourceFile,
-        _condition: &ast::Expr,
-        _parameters: &[Local],
+        source: &SourceFile,
+        condition: &ast::Expr,
+        parameters: &[Local],
     ) -> Result<Guard, Vec<Diagnostic>> {
-        unimplemented!()
+        let (guard, diagnostics) = self
+            .in_script(source, Purpose::Guard, |typer| typer.saved_guard(condition, parameters));
+        if diagnostics.is_empty() { Ok(guard) } else { Err(diagnostics) }
     }
 
-    pub(crate) fn find(&self, _name: &str) -> Option<Item> {
-        unimplemented!()
+    fn in_script<T>(
+        &self,
+        source: &SourceFile,
+        purpose: Purpose,
+        check: impl FnOnce(Typer) -> T,
+    ) -> (T, Vec<Diagnostic>) {
+        let mut findings = Findings::default();
+        let view = View { program: &self.program, facts: &self.facts, source, sight: None };
+        let result = check(Typer::new(view, Site::new(Home::Script, purpose), &mut findings));
+        judge::script(view, &mut findings);
+        findings.diagnostics.sort_by_key(|it| it.span);
+        (result, findings.diagnostics)
+    }
+
+    /// What a top-level name means, in whichever file it is declared.
+    pub(crate) fn find(&self, name: &str) -> Option<Item> {
+        self.facts.items.get(name)?.last()?.meaning
     }
 }

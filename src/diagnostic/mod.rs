@@ -1,6 +1,7 @@
 //! Errors as data. Each stage has one enum of its mistakes here, whose variant names are the
 //! stable codes, and one function that puts a mistake into words.
 
+pub(crate) mod check;
 mod excerpt;
 mod human;
 mod json;

@@ -437,7 +437,7 @@ impl Slot {
 }
 
 impl Pattern {
-    fn parts(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
         let (first, second) = match self {
             Pattern::Value(value) => (Some(value), None),
             Pattern::Range(from, to) => (from.as_ref(), to.as_ref()),

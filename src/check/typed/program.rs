@@ -215,6 +215,8 @@ pub(crate) struct Sheet {
     /// The parent's first. Listing a power again replaces it, unless it is `repeatable`.
     pub knows: Vec<Learned>,
     pub readies: Vec<Readied>,
+    /// A line of it has a mistake, so what it lacks proves nothing.
+    pub unsound: bool,
 }
 
 /// A stat's or resource's value, or a roll's own formula. It has the character as `self`, and only

@@ -1,0 +1,159 @@
+//! Calls of functions and scenarios, and matching arguments to parameters.
+
+use super::builtins::BUILT_IN;
+use super::{Home, Typer, kind};
+use crate::check::Item;
+use crate::check::notes::{Note, Routine};
+use crate::check::typed::*;
+use crate::diagnostic::check::TypeMistake;
+use crate::diagnostic::{Mistake, counted};
+use crate::source::Span;
+use crate::syntax::ast;
+
+/// Something that an argument can be given for.
+pub(in crate::check) struct Opening<'a> {
+    pub heading: &'a Heading,
+    pub ty: &'a Type,
+    pub required: bool,
+    /// Whether it can be given without its name.
+    pub positional: bool,
+}
+
+impl<'a> Opening<'a> {
+    pub(in crate::check) fn of(parameter: &'a Parameter) -> Self {
+        let Parameter { heading, ty, default } = parameter;
+        Self { heading, ty, required: default.is_none(), positional: true }
+    }
+}
+
+impl Typer<'_> {
+    pub(super) fn call(
+        &mut self,
+        receiver: Option<&ast::Expr>,
+        call: &ast::Call,
+        hint: &Type,
+        span: Span,
+    ) -> Expr {
+        let name = &call.name;
+        if self.view.find(&name.text, &kind::CALLABLE).is_none()
+            && let Some((_, built_in)) = BUILT_IN.iter().find(|(word, _)| *word == name.text)
+        {
+            return self.built_in(*built_in, receiver, call, hint, span);
+        }
+        let receiver = receiver.map(|receiver| self.boxed(receiver, &Type::Creature));
+        match self.resolve_among(name, &kind::CALLABLE, BUILT_IN.map(|(word, _)| word)) {
+            Some(Item::Function(function)) => {
+                let Function { parameters, returns, .. } = &self.view.program.functions[function];
+                let arguments = self.arguments(call, parameters);
+                let own = receiver.as_ref().is_none_or(|receiver| receiver.is_self());
+                self.note(Note::Runs { routine: Routine::Function(function), own }, span);
+                Expr::new(ExprKind::Call { function, receiver, arguments }, returns.clone(), span)
+            }
+            Some(Item::Scenario(id)) => {
+                let arguments = self.arguments(call, &self.view.program.scenarios[id].parameters);
+                let scripted = matches!(self.site.home, Home::Script | Home::Test | Home::Scenario);
+                if !scripted || self.in_guard || receiver.is_some() {
+                    return self.out_of_place(
+                        "a scenario",
+                        "in a test, a script or another scenario, with no creature before it",
+                        span,
+                    );
+                }
+                Expr::new(ExprKind::Scenario(id, arguments), Type::Reports(id), span)
+            }
+            _ => self.stray_arguments(&call.arguments, span),
+        }
+    }
+
+    /// Looks for mistakes in the arguments of something unknown.
+    pub(in crate::check) fn stray_arguments(
+        &mut self,
+        arguments: &[ast::Argument],
+        span: Span,
+    ) -> Expr {
+        for argument in
+            arguments.iter().filter(|it| !matches!(it.value.kind, ast::ExprKind::Name(_)))
+        {
+            self.expr(&argument.value, &Self::cue(&Type::Any));
+        }
+        Expr::broken(span)
+    }
+
+    pub(super) fn arguments(&mut self, call: &ast::Call, parameters: &[Parameter]) -> Arguments {
+        let openings: Vec<_> = parameters.iter().map(Opening::of).collect();
+        let positions = self.pair(&call.name, &call.arguments, &openings, "parameter");
+        let given = positions.into_iter().map(|(position, value)| {
+            let Opening { heading, ty, .. } = openings[position];
+            (position as u32, self.expect_for(value, ty, Some(heading)))
+        });
+        given.collect()
+    }
+
+    /// Finds the opening that each argument fills, and reports those that are surplus or missing.
+    pub(in crate::check) fn pair<'e>(
+        &mut self,
+        callee: &ast::Name,
+        arguments: &'e [ast::Argument],
+        openings: &[Opening],
+        noun: &'static str,
+    ) -> Vec<(usize, &'e ast::Expr)> {
+        let mut filled: Vec<Option<Span>> = vec![None; openings.len()];
+        let mut unnamed = (0..openings.len()).filter(|&position| openings[position].positional);
+        let (mut paired, mut understood) = (Vec::new(), true);
+        for ast::Argument { name, value } in arguments {
+            let position = match name {
+                Some(name) => self.named_opening(callee, name, openings, noun),
+                None => unnamed.find(|&position| filled[position].is_none()),
+            };
+            let span = name.as_ref().map_or(value.span, |name| name.span);
+            understood &= !matches!(value.kind, ast::ExprKind::Broken) || name.is_some();
+            match position.map(|position| (position, filled[position].replace(span))) {
+                Some((position, None)) => paired.push((position, value)),
+                Some((position, Some(first))) => {
+                    let name = openings[position].heading.name.to_string();
+                    self.report(TypeMistake::GivenTwice { name, first }.at(span));
+                    understood = false;
+                }
+                None if name.is_none() && understood => {
+                    let takes =
+                        counted(openings.iter().filter(|it| it.positional).count(), "value");
+                    let (callee, given) = (callee.text.to_string(), arguments.len());
+                    self.report(TypeMistake::WrongArgumentCount { callee, takes, given }.at(span));
+                    understood = false;
+                }
+                None => understood = false,
+            }
+        }
+        let unfilled =
+            openings.iter().zip(&filled).filter(|(it, given)| it.required && given.is_none());
+        let missing: Vec<_> = unfilled.map(|(opening, _)| opening.heading).collect();
+        if let Some(first) = missing.first().filter(|_| understood) {
+            let names = missing.iter().map(|heading| heading.name.to_string()).collect();
+            let mistake = TypeMistake::MissingArgument {
+                callee: callee.text.to_string(),
+                names,
+                declared: first.span,
+            };
+            self.report(mistake.at(callee.span));
+        }
+        paired
+    }
+
+    fn named_opening(
+        &mut self,
+        callee: &ast::Name,
+        name: &ast::Name,
+        openings: &[Opening],
+        noun: &'static str,
+    ) -> Option<usize> {
+        let position = openings.iter().position(|it| it.heading.name == name.text);
+        match position {
+            Some(at) => self.refer(name.span, openings[at].heading, noun, Some(openings[at].ty)),
+            None => {
+                let known = openings.iter().map(|it| it.heading.name.as_str());
+                self.unknown_member(format!("`{}`", callee.text), noun, name, known);
+            }
+        }
+        position
+    }
+}

@@ -1,0 +1,214 @@
+//! What a creature does with a power: `uses`, `tries`, `learns`, `knows`, `drops` and `readies`.
+
+use std::sync::LazyLock;
+
+use super::members::Path;
+use super::{Opening, Typer, as_name, kind};
+use crate::check::facts::{Aim, Named, Owner};
+use crate::check::notes::{Effect, Note, Want};
+use crate::check::typed::*;
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::RuleMistake;
+use crate::source::Span;
+use crate::syntax::ast;
+
+static TRAINING: LazyLock<Heading> =
+    LazyLock::new(|| Heading { name: "training".into(), ..Heading::default() });
+
+impl Verb {
+    pub(super) fn of(verb: ast::Verb) -> Self {
+        match verb {
+            ast::Verb::Uses => Self::Use,
+            ast::Verb::Learns => Self::Learn,
+            ast::Verb::Drops => Self::Drop,
+            ast::Verb::Readies => Self::Ready,
+            ast::Verb::Unreadies => Self::Unready,
+        }
+    }
+
+    fn takes_inputs(self) -> bool {
+        matches!(self, Self::Use | Self::Try | Self::Ready)
+    }
+}
+
+impl<'a> Typer<'a> {
+    pub(super) fn command(
+        &mut self,
+        who: &ast::Expr,
+        verb: Verb,
+        order: &ast::Order,
+        span: Span,
+    ) -> Expr {
+        self.does(if verb == Verb::Knows { Effect::ReadsPlay } else { Effect::Changes }, span);
+        let who = self.expect(who, &Type::Creature);
+        self.order(who, verb, order, span)
+    }
+
+    pub(in crate::check) fn order(
+        &mut self,
+        who: Expr,
+        verb: Verb,
+        order: &ast::Order,
+        span: Span,
+    ) -> Expr {
+        let ty = if matches!(verb, Verb::Try | Verb::TryLearn | Verb::Knows) {
+            Type::Bool
+        } else {
+            Type::Nothing
+        };
+        let power = self.commanded_power(&order.power);
+        let targets: Vec<_> = order.targets.iter().map(|target| self.creatures(target)).collect();
+        let Some(owner) = Owner::of(&power.ty).filter(|&owner| !self.view.facts.shape(owner).open)
+        else {
+            return Expr { ty, ..self.stray_arguments(&order.arguments, span) };
+        };
+        let named = matches!(power.kind, ExprKind::Power { .. });
+        let callee = ast::Name {
+            text: self.view.program.heading(owner.item()).name.clone(),
+            span: power.span,
+        };
+        let (givens, mut openings): (Vec<_>, Vec<_>) =
+            self.openings(owner, verb).into_iter().unzip();
+        openings.iter_mut().for_each(|opening| opening.required &= named);
+        let noun = if verb.takes_inputs() { "input" } else { "choice" };
+        let paired = self.pair(&callee, &order.arguments, &openings, noun).into_iter();
+        let arguments = paired.map(|(at, value)| {
+            (givens[at], self.expect_for(value, openings[at].ty, Some(openings[at].heading)))
+        });
+        let arguments = arguments.collect();
+        if let Some(mistake) = self.unsuited(owner, verb, &targets) {
+            self.report(mistake.at(order.span));
+        }
+        Expr::new(
+            ExprKind::Command(Box::new(Command { who, verb, power, arguments, targets })),
+            ty,
+            span,
+        )
+    }
+
+    fn commanded_power(&mut self, power: &ast::Expr) -> Expr {
+        let holds_power = |name: &ast::Name| {
+            let item = self.view.find(&name.text, &kind::VALUE);
+            let variable = matches!(
+                item,
+                Some(crate::check::Item::Const(_) | crate::check::Item::Attribute(_))
+            );
+            variable || name.text == "this" || self.is_inner(&name.text)
+        };
+        if let Some(name) = as_name(power).filter(|name| !holds_power(name)) {
+            let found = self.resolve(&name, &kind::POWER);
+            return found.map_or(Expr::broken(name.span), |id| self.named_power(id, name.span));
+        }
+        let value = self.value(power, &Type::Creature);
+        match value.ty {
+            Type::Trait(_) | Type::Power(_) | Type::Any => value,
+            _ => self.reject(self.misfit(&value, "a power")),
+        }
+    }
+
+    /// What can be given in brackets after the power, in the order declared.
+    pub(in crate::check) fn openings(&self, owner: Owner, verb: Verb) -> Vec<(Given, Opening<'a>)> {
+        let (program, shape) = (self.view.program, self.view.facts.shape(owner));
+        let learns = matches!(verb, Verb::Learn | Verb::TryLearn);
+        let mut openings = Vec::new();
+        for &named in &shape.given {
+            let Some((heading, ty)) = named.declaration(program) else { continue };
+            match named {
+                Named::Input { var, required } if verb.takes_inputs() => {
+                    openings.push((
+                        Given::Input(var),
+                        Opening { heading, ty, required, positional: true },
+                    ));
+                }
+                Named::Choice(id) => {
+                    let required = learns && program.choices[id].default.is_none();
+                    let positional = !verb.takes_inputs();
+                    openings
+                        .push((Given::Choice(id), Opening { heading, ty, required, positional }));
+                }
+                _ => {}
+            }
+        }
+        if verb == Verb::Knows {
+            openings.push((Given::Training, Opening::training()));
+        }
+        openings
+    }
+
+    /// The sum in a `save`, whose leftmost operand is a roll that the target makes.
+    pub(in crate::check) fn saving_throw(&mut self, sum: &ast::Expr) -> Expr {
+        use ast::{ExprKind as Ast, Operator};
+        let span = sum.span;
+        let (name, index) = match &sum.kind {
+            Ast::Binary(
+                Operator::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract)),
+                left,
+                right,
+            ) => {
+                let (left, right) =
+                    (Box::new(self.saving_throw(left)), self.boxed(right, &Type::Int));
+                return Expr::new(ExprKind::Arithmetic(*sign, left, right), Type::Int, span);
+            }
+            Ast::Bracketed(inner) => return self.saving_throw(inner),
+            Ast::Broken => return Expr::broken(span),
+            Ast::Member(_, name) => {
+                let mistake = RuleMistake::SaveWithoutRoll.at(span);
+                return self.reject(mistake.rewrite(name.text.as_str()));
+            }
+            Ast::Index(roll, index) => (as_name(roll), Some(index)),
+            _ => (as_name(sum), None),
+        };
+        let Some(name) =
+            name.filter(|name| !self.is_inner(&name.text) || self.view.item(&name.text).is_some())
+        else {
+            return self.reject(RuleMistake::SaveWithoutRoll.at(span));
+        };
+        let Some(attribute) = self.resolve(&name, &kind::ROLL) else { return Expr::broken(span) };
+        self.note(Note::Wants(Want::Saver), span);
+        let of = Expr::new(
+            ExprKind::Context(Context::Target),
+            Type::Creature,
+            Span { end: span.start, ..span },
+        );
+        let path = match index.map(|index| self.attribute_index(attribute, index)) {
+            None => Path::Attribute(of, attribute),
+            index => Path::Slot(Slot { of, attribute, index }),
+        };
+        let roll = self.read(path, span);
+        self.fit(roll, &Type::Int, None)
+    }
+
+    /// Why the command can never work. `tries` is left to be refused in play.
+    fn unsuited(&self, owner: Owner, verb: Verb, targets: &[Expr]) -> Option<RuleMistake> {
+        let (shape, heading) =
+            (self.view.facts.shape(owner), self.view.program.heading(owner.item()));
+        let (power, declared) = (heading.name.to_string(), heading.span);
+        let aimed = Some(format!("{power} on CREATURE"));
+        let (takes, example) = match (verb, shape.aim, targets.len()) {
+            (Verb::Learn | Verb::TryLearn | Verb::Unready, _, 1..) => {
+                ("takes no target here", None)
+            }
+            _ if shape.incomplete || matches!(owner, Owner::Trait(_)) => return None,
+            (Verb::Drop, ..) if !shape.maintained => {
+                return Some(RuleMistake::NotMaintained { power, declared });
+            }
+            (Verb::Ready | Verb::Unready, ..) if !shape.triggered => {
+                return Some(RuleMistake::NotTriggered { power, declared });
+            }
+            (Verb::Use | Verb::Ready | Verb::Drop, Aim::None, 1..) => {
+                ("has no `target` clause, so it takes no target", None)
+            }
+            (Verb::Use | Verb::Ready, Aim::Fixed, 1..) => ("picks its own targets", None),
+            (Verb::Use | Verb::Ready, Aim::One | Aim::Many, 0) => ("needs a target", aimed),
+            (Verb::Use | Verb::Ready, Aim::One, 2..) => ("takes only one target", aimed),
+            _ => return None,
+        };
+        Some(RuleMistake::WrongTargets { power, takes, example, declared })
+    }
+}
+
+impl Opening<'_> {
+    pub(in crate::check) fn training() -> Self {
+        Self { heading: &TRAINING, ty: &Type::Int, required: false, positional: false }
+    }
+}

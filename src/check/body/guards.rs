@@ -1,0 +1,120 @@
+//! The condition of `apply ... while`, which outlives the code around it and so takes a copy of
+//! each value that it reads from there.
+//!
+//! It is typed twice: once to learn what it reads, and again with those values as its parameters.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Typer;
+use crate::check::notes::Note;
+use crate::check::typed::*;
+use crate::diagnostic::check::Purpose;
+use crate::source::Span;
+use crate::syntax::ast;
+
+/// How the names around a guard become its parameters.
+pub(super) struct Capture {
+    parameters: FxHashMap<Outer, LocalId>,
+    /// How many locals the code around it has.
+    outer_locals: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Outer {
+    Local(LocalId),
+    Context(Context),
+}
+
+impl Typer<'_> {
+    pub(super) fn guard(&mut self, condition: &ast::Expr) -> Option<Limit> {
+        if self.in_guard {
+            return None;
+        }
+        let (outer_locals, outer_notes) = (self.locals.len(), self.notes.len());
+        self.in_guard = true;
+        let draft = self.expect(condition, &Type::Bool);
+        let notes = self.oblige(Purpose::Guard, outer_notes);
+        let (capture, captured) = Capture::of(&draft, outer_locals);
+
+        let mark = self.findings.mark();
+        self.locals.truncate(outer_locals);
+        self.capture = Some(capture);
+        let expr = self.expect(condition, &Type::Bool);
+        (self.capture, self.in_guard) = (None, false);
+        self.findings.rewind(mark);
+        self.notes.truncate(outer_notes);
+        self.notes.extend(
+            notes.iter().filter(|(note, _)| matches!(note, Note::Wants(_) | Note::OwnField(_))),
+        );
+
+        let parameters = captured.iter().map(|value| {
+            let name = ast::Name {
+                text: self.text(value.span).trim_matches(['(', ')', ' ']).into(),
+                span: value.span,
+            };
+            Local { heading: Heading::bare(&name), ty: value.ty.clone(), mutable: false }
+        });
+        let mut locals: Vec<_> = parameters.collect();
+        locals.extend(self.locals.drain(outer_locals..));
+        let (owner, text) = (self.site.owner.into(), self.text(condition.span));
+        let guard = Guard { owner, text, parameters: captured.len(), body: Body { locals, expr } };
+        Some(Limit::While(Arc::new(guard), captured))
+    }
+
+    /// A guard from a state file, whose parameters are already known.
+    pub(in crate::check) fn saved_guard(
+        mut self,
+        condition: &ast::Expr,
+        parameters: &[Local],
+    ) -> Guard {
+        for parameter in parameters {
+            self.bind(parameter.clone());
+        }
+        self.in_guard = true;
+        let (expr, text) = (self.expect(condition, &Type::Bool), self.text(condition.span));
+        Guard { owner: "".into(), text, parameters: parameters.len(), body: self.finish(expr).0 }
+    }
+
+    pub(super) fn local(&self, id: LocalId, span: Span) -> Expr {
+        Expr::new(ExprKind::Local(self.renumbered(id)), self.locals[id.index()].ty.clone(), span)
+    }
+
+    pub(super) fn context(&self, context: Context, ty: Type, span: Span) -> Expr {
+        let parameter =
+            self.capture.as_ref().and_then(|it| it.parameters.get(&Outer::Context(context)));
+        Expr::new(parameter.map_or(ExprKind::Context(context), |&id| ExprKind::Local(id)), ty, span)
+    }
+
+    /// A local's id in the body that is being built.
+    pub(super) fn renumbered(&self, id: LocalId) -> LocalId {
+        let Some(Capture { parameters, outer_locals }) = &self.capture else { return id };
+        match id.index().checked_sub(*outer_locals) {
+            Some(own) => LocalId::new(parameters.len() + own),
+            None => parameters.get(&Outer::Local(id)).copied().unwrap_or_default(),
+        }
+    }
+}
+
+impl Capture {
+    /// Also yields the value of each parameter, as the code around the guard reads it.
+    fn of(condition: &Expr, outer_locals: usize) -> (Self, Vec<Expr>) {
+        let (mut parameters, mut values) = (FxHashMap::default(), Vec::new());
+        condition.walk(&mut |expr| {
+            let outer = match expr.kind {
+                ExprKind::Local(id) if id.index() < outer_locals => Outer::Local(id),
+                ExprKind::Context(Context::SelfCreature | Context::Now | Context::Outcome) => {
+                    return;
+                }
+                ExprKind::Context(context) => Outer::Context(context),
+                _ => return,
+            };
+            parameters.entry(outer).or_insert_with(|| {
+                values.push(expr.clone());
+                LocalId::new(values.len() - 1)
+            });
+        });
+        (Self { parameters, outer_locals }, values)
+    }
+}

@@ -1,0 +1,415 @@
+//! What follows a dot or stands in square brackets: attributes, fields, arguments and items.
+
+use super::{Home, Role, Typer, as_name, kind};
+use crate::check::Item;
+use crate::check::facts::{Named, Owner};
+use crate::check::notes::{At, Effect, Layer, Note, Routine, Want};
+use crate::check::typed::*;
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::{NameMistake, RuleMistake, TypeMistake};
+use crate::source::Span;
+use crate::syntax::ast;
+
+/// The start of a chain of names, which may need more before it is a value.
+pub(super) enum Path {
+    Value(Expr),
+    /// A creature's attribute, before any index.
+    Attribute(Expr, AttributeId),
+    Slot(Slot),
+    /// `x.Blessed`, before the name of an argument.
+    Condition(Expr, ConditionId),
+}
+
+const FIGURES: [(&str, Figure); 4] = [
+    ("total", Figure::Total),
+    ("difficulty", Figure::Difficulty),
+    ("margin", Figure::Margin),
+    ("natural", Figure::Natural),
+];
+
+impl Typer<'_> {
+    pub(super) fn path(&mut self, expr: &ast::Expr, hint: &Type) -> Path {
+        match &expr.kind {
+            ast::ExprKind::Name(text) => {
+                self.name(&ast::Name { text: text.clone(), span: expr.span }, hint)
+            }
+            ast::ExprKind::Member(of, name) => self.member(of, name, expr.span),
+            ast::ExprKind::Index(of, index) => self.index(of, index, expr.span),
+            _ => Path::Value(self.expr(expr, hint)),
+        }
+    }
+
+    /// The attribute that a path ends in, or else its value.
+    pub(super) fn slot(&mut self, path: Path, span: Span) -> Result<Slot, Expr> {
+        match path {
+            Path::Value(value) => Err(value),
+            Path::Slot(slot) => Ok(slot),
+            Path::Attribute(of, attribute) => match self.view.program.attributes[attribute].index {
+                None => Ok(Slot { of, attribute, index: None }),
+                Some(_) => Err(self.missing_index(attribute, span)),
+            },
+            Path::Condition(of, id) => {
+                let Heading { name, span: declared, .. } =
+                    &self.view.program.conditions[id].heading;
+                let mistake = NameMistake::WrongKind {
+                    name: name.to_string(),
+                    is: "condition",
+                    wanted: "value",
+                    declared: *declared,
+                };
+                Err(self
+                    .reject(mistake.at(span).rewrite(format!("{} has {name}", self.text(of.span)))))
+            }
+        }
+    }
+
+    pub(super) fn read(&mut self, path: Path, span: Span) -> Expr {
+        match self.slot(path, span) {
+            Ok(slot) => self.read_slot(slot, Layer::Modified, ExprKind::Read, span),
+            Err(value) => value,
+        }
+    }
+
+    pub(super) fn read_slot(
+        &mut self,
+        slot: Slot,
+        layer: Layer,
+        read: fn(Box<Slot>) -> ExprKind,
+        span: Span,
+    ) -> Expr {
+        let attribute = slot.attribute;
+        let ty = self.type_of(Item::Attribute(attribute));
+        if slot.of.is_broken() {
+            return Expr::broken(span);
+        }
+        let index = match &slot.index {
+            Some(Expr { kind: ExprKind::Local(LocalId(0)), .. })
+                if self.site.home == Home::Indexed =>
+            {
+                At::Same
+            }
+            Some(index) => self.view.facts.constant(index).map_or(At::Any, At::Fixed),
+            None => At::Any,
+        };
+        if matches!(self.view.program.attributes[attribute].kind, AttributeKind::Roll(_)) {
+            self.does(Effect::Rolls, span);
+        }
+        self.note(Note::Reads { attribute, index, layer, own: slot.of.is_self() }, span);
+        Expr::new(read(Box::new(slot)), ty, span)
+    }
+
+    pub(in crate::check) fn missing_index(&mut self, attribute: AttributeId, span: Span) -> Expr {
+        let program = self.view.program;
+        let Attribute { heading, index, .. } = &program.attributes[attribute];
+        let (over, example) = match *index {
+            Some(Domain::Enum(id)) => {
+                let of = &program.enums[id];
+                let first = of.variants.first().map_or("...", |variant| &variant.name);
+                (format!("`{}`", of.heading.name), first.to_string())
+            }
+            Some(Domain::Range(from, to)) => {
+                (format!("number from {from} to {to}"), from.to_string())
+            }
+            Some(Domain::Creature) | None => ("creature".into(), "self".into()),
+        };
+        self.reject(
+            TypeMistake::MissingIndex { name: heading.name.to_string(), over, example }.at(span),
+        )
+    }
+
+    /// Checks what stands in an attribute's square brackets.
+    pub(in crate::check) fn attribute_index(&mut self, id: AttributeId, index: &ast::Expr) -> Expr {
+        let attribute = &self.view.program.attributes[id];
+        let name = attribute.heading.name.to_string();
+        let Some(domain) = attribute.index else {
+            if self.view.facts.unindexable.contains(&id) {
+                return Expr::broken(index.span);
+            }
+            let found = "a single value".into();
+            return self.reject(TypeMistake::NotIndexed { text: name, found }.at(index.span));
+        };
+        let typed = self.expect(index, &domain.ty());
+        if let (Domain::Range(from, to), Some(index)) = (domain, self.view.facts.constant(&typed))
+            && !(from..=to).contains(&index)
+        {
+            return self
+                .reject(TypeMistake::IndexOutOfRange { name, index, from, to }.at(typed.span));
+        }
+        typed
+    }
+
+    fn index(&mut self, of: &ast::Expr, index: &ast::Expr, span: Span) -> Path {
+        let list = match self.path(of, &Type::Any) {
+            Path::Attribute(of, attribute) if self.takes_index(attribute) => {
+                let index = Some(self.attribute_index(attribute, index));
+                return Path::Slot(Slot { of, attribute, index });
+            }
+            path => self.read(path, of.span),
+        };
+        Path::Value(match &list.ty {
+            Type::List(item) => {
+                let (ty, index) = ((**item).clone(), self.expect(index, &Type::Int));
+                if let Some(index @ ..1) = self.view.facts.constant(&index) {
+                    let name = self.text(list.span);
+                    self.report(
+                        TypeMistake::IndexOutOfRange { name, index, from: 1, to: i64::MAX }
+                            .at(span),
+                    );
+                }
+                Expr::new(ExprKind::Index(Box::new(list), Box::new(index)), ty, span)
+            }
+            Type::Any => Expr::broken(span),
+            other => {
+                let (text, found) = (self.text(list.span), self.view.program.describe(other));
+                self.reject(TypeMistake::NotIndexed { text, found }.at(span))
+            }
+        })
+    }
+
+    fn takes_index(&self, attribute: AttributeId) -> bool {
+        self.view.program.attributes[attribute].index.is_some()
+            || self.view.facts.unindexable.contains(&attribute)
+    }
+
+    fn member(&mut self, of: &ast::Expr, name: &ast::Name, span: Span) -> Path {
+        let qualifier = as_name(of).filter(|it| !self.is_inner(&it.text));
+        if let Some(found) = qualifier.and_then(|it| self.qualified(&it, name, span)) {
+            return Path::Value(found);
+        }
+        let of = match self.path(of, &Type::Creature) {
+            Path::Condition(of, id) => return Path::Value(self.argument(of, id, name, span)),
+            path => self.read(path, of.span),
+        };
+        let program = self.view.program;
+        Path::Value(match of.ty {
+            Type::Creature => return self.creature_member(of, name, span),
+            Type::Trait(id) => self.power_member(of, Owner::Trait(id), name, span),
+            Type::Power(id) => self.power_member(of, Owner::Power(id), name, span),
+            Type::Event(id) => match self.event_field(id, name) {
+                Some((position, ty)) => Expr::new(ExprKind::Item(Box::new(of), position), ty, span),
+                None => Expr::broken(span),
+            },
+            Type::Reports(id) => self.reported(of, id, name, span),
+            Type::Any => Expr::broken(span),
+            ref other => {
+                let (text, owner) = (self.text(of.span), program.describe(other));
+                let mistake = NameMistake::UnknownMember {
+                    owner,
+                    noun: "part",
+                    name: name.text.to_string(),
+                    near: None,
+                    known: Vec::new(),
+                };
+                let mistake = mistake.at(name.span);
+                self.reject(match (other, name.text.as_str()) {
+                    (Type::List(_), "count" | "length" | "len" | "size") => {
+                        mistake.help(format!("write `count({text})`"))
+                    }
+                    (Type::List(_), _) => mistake.help(format!(
+                        "go through it with `for x in {text} {{ }}`, or pick one: `{text}[1]`"
+                    )),
+                    _ => mistake,
+                })
+            }
+        })
+    }
+
+    /// `Slot.Super`, `hit.damage` and `check.total`, whose first names are no values.
+    fn qualified(&mut self, first: &ast::Name, name: &ast::Name, span: Span) -> Option<Expr> {
+        let (view, word) = (self.view, first.text.as_str());
+        let figure = FIGURES.iter().find(|(figure, _)| *figure == name.text);
+        if matches!(word, "check" | "save")
+            && self.site.power().is_some()
+            && (figure.is_some() || view.item(word).is_none())
+        {
+            let Some(&(_, figure)) = figure else {
+                return Some(self.unknown_member(
+                    format!("a `{word}`"),
+                    "figure",
+                    name,
+                    FIGURES.map(|it| it.0),
+                ));
+            };
+            let (want, context) = match word {
+                "check" => (Want::Check, Context::Check(figure)),
+                _ => (Want::Save, Context::Save(figure)),
+            };
+            self.note(Note::Wants(want), span);
+            return Some(self.context(context, Type::Int, span));
+        }
+        match view.item(word) {
+            Some(item @ Item::Enum(id)) => {
+                self.refer_to_item(first.span, item);
+                let Some((_, position)) = view.variants(&name.text).find(|it| it.0 == id) else {
+                    return Some(self.no_such_variant(id, name));
+                };
+                Some(Expr { span, ..self.variant(id, position, name.span) })
+            }
+            Some(item @ Item::Event(id)) => {
+                self.refer_to_item(first.span, item);
+                Some(self.heard_field(id, name, span))
+            }
+            None if self.site.role == Role::Handler(None) => Some(Expr::broken(span)),
+            _ => None,
+        }
+    }
+
+    /// A field of the event that a handler or a trigger answers.
+    fn heard_field(&mut self, event: EventId, name: &ast::Name, span: Span) -> Expr {
+        match (self.site.role, self.site.home) {
+            (Role::Handler(Some(heard)), _) if heard == event => self.does(Effect::ReadsPlay, span),
+            (Role::Handler(None), _) => return Expr::broken(span),
+            (Role::Plain, Home::Power(..)) => self.note(Note::Wants(Want::Event(event)), span),
+            _ => {
+                let event = &self.view.program.events[event].heading.name;
+                let belongs = format!("in `on {event}`, or in a power with `trigger {event}`");
+                return self.out_of_place(&format!("`{}`", self.text(span)), &belongs, span);
+            }
+        }
+        match self.event_field(event, name) {
+            Some((position, ty)) => self.context(Context::Event(position), ty, span),
+            None => Expr::broken(span),
+        }
+    }
+
+    fn event_field(&mut self, id: EventId, name: &ast::Name) -> Option<(u32, Type)> {
+        let Event { heading, fields } = &self.view.program.events[id];
+        if let Some(position) = fields.iter().position(|field| field.heading.name == name.text) {
+            let field = &fields[position];
+            self.refer(name.span, &field.heading, "field", Some(&field.ty));
+            return Some((position as u32, field.ty.clone()));
+        }
+        if name.text == "subject" {
+            return Some((fields.len() as u32, Type::Creature));
+        }
+        let known = fields.iter().map(|field| field.heading.name.as_str()).chain(["subject"]);
+        self.unknown_member(format!("the event `{}`", heading.name), "field", name, known);
+        None
+    }
+
+    fn reported(&mut self, of: Expr, id: ScenarioId, name: &ast::Name, span: Span) -> Expr {
+        let Scenario { heading, reports, .. } = &self.view.program.scenarios[id];
+        if self.view.facts.untyped.contains(&Item::Scenario(id)) {
+            self.findings.awaited.push(Item::Scenario(id));
+            let belongs = "outside the scenario, which cannot read its own reports";
+            return self.out_of_place(&format!("`.{}`", name.text), belongs, name.span);
+        }
+        let Some(position) = reports.iter().position(|report| report.heading.name == name.text)
+        else {
+            let known = reports.iter().map(|report| report.heading.name.as_str());
+            return self.unknown_member(
+                format!("the scenario `{}`", heading.name),
+                "report",
+                name,
+                known,
+            );
+        };
+        let report = &reports[position];
+        self.refer(name.span, &report.heading, "report", Some(&report.ty));
+        Expr::new(ExprKind::Item(Box::new(of), position as u32), report.ty.clone(), span)
+    }
+
+    fn creature_member(&mut self, of: Expr, name: &ast::Name, span: Span) -> Path {
+        match self.view.item(&name.text) {
+            Some(item @ Item::Condition(id)) => {
+                self.refer_to_item(name.span, item);
+                Path::Condition(of, id)
+            }
+            Some(item @ Item::Power(power)) => {
+                self.refer_to_item(name.span, item);
+                Path::Value(Expr::new(
+                    ExprKind::Power { owner: Box::new(of), power },
+                    Type::Power(power),
+                    span,
+                ))
+            }
+            Some(item @ Item::Function(_)) => {
+                let mistake = self.wrong_kind(name, item, "value");
+                Path::Value(self.reject(mistake))
+            }
+            _ => match self.resolve(name, &kind::ATTRIBUTE) {
+                Some(id) => Path::Attribute(of, id),
+                None => Path::Value(Expr::broken(span)),
+            },
+        }
+    }
+
+    fn argument(&mut self, of: Expr, condition: ConditionId, name: &ast::Name, span: Span) -> Expr {
+        let Condition { heading, parameters, .. } = &self.view.program.conditions[condition];
+        let Some(position) = parameters.iter().position(|it| it.heading.name == name.text) else {
+            let known = parameters.iter().map(|it| it.heading.name.as_str());
+            return self.unknown_member(
+                format!("the condition `{}`", heading.name),
+                "parameter",
+                name,
+                known,
+            );
+        };
+        let Parameter { heading, ty, .. } = &parameters[position];
+        self.refer(name.span, heading, "parameter", Some(ty));
+        self.does(Effect::ReadsPlay, span);
+        let kind = ExprKind::Argument { of: Box::new(of), condition, parameter: position as u32 };
+        Expr::new(kind, ty.clone(), span)
+    }
+
+    fn power_member(&mut self, of: Expr, owner: Owner, name: &ast::Name, span: Span) -> Expr {
+        let (program, shape) = (self.view.program, self.view.facts.shape(owner));
+        let named = shape.members.get(&name.text).copied();
+        if let (
+            ExprKind::Context(Context::This),
+            Some(named @ (Named::Field(_) | Named::Choice(_))),
+        ) = (&of.kind, named)
+        {
+            return Expr { span, ..self.read_own(named, name.span) };
+        }
+        let declaration = named.and_then(|named| named.declaration(program));
+        let (member, note) = match named {
+            Some(Named::Field(field)) => {
+                let routine = match owner {
+                    Owner::Power(_) => Routine::Field(owner, field),
+                    Owner::Trait(id) => Routine::AnyField(id, field),
+                };
+                let own = matches!(&of.kind, ExprKind::Power { owner, .. } if owner.span.range().is_empty());
+                (Member::Field(field), Note::Runs { routine, own })
+            }
+            Some(Named::Choice(id)) => (Member::Choice(id), Note::Does(Effect::ReadsPlay)),
+            None if name.text == "training" => (Member::Training, Note::Does(Effect::ReadsPlay)),
+            Some(Named::Input { .. } | Named::Let(_)) => {
+                let cause = declaration.map(|(heading, _)| heading.span).unwrap_or_default();
+                return self
+                    .reject(RuleMistake::OutsideUse { text: self.text(span), cause }.at(span));
+            }
+            None if !shape.open => {
+                let lasting = shape
+                    .members
+                    .iter()
+                    .filter(|(_, it)| matches!(it, Named::Field(_) | Named::Choice(_)));
+                let known = lasting.map(|(name, _)| name.as_str());
+                return self.unknown_member(program.describe(&of.ty), "field", name, known);
+            }
+            None | Some(Named::Broken) => return Expr::broken(span),
+        };
+        if let Some((named, (heading, ty))) = named.zip(declaration) {
+            self.refer(name.span, heading, named.noun(), Some(ty));
+        }
+        self.note(note, span);
+        let ty = declaration.map_or(Type::Int, |(_, ty)| ty.clone());
+        Expr::new(ExprKind::Member(Box::new(of), member), ty, span)
+    }
+}
+
+impl Expr {
+    pub(super) fn is_self(&self) -> bool {
+        matches!(self.kind, ExprKind::Context(Context::SelfCreature))
+    }
+}
+
+impl Domain {
+    pub(crate) fn ty(self) -> Type {
+        match self {
+            Domain::Enum(id) => Type::Enum(id),
+            Domain::Range(..) => Type::Int,
+            Domain::Creature => Type::Creature,
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! Typing one piece of code: a formula, a block or a script.
+//!
+//! Types flow both ways. A `hint` is the type that the place would like, which settles a bare
+//! variant or an empty list: `Any` is no hint, and `Nothing` means that the value is thrown away.
+
+mod builtins;
+mod calls;
+mod commands;
+mod control;
+mod effects;
+mod expressions;
+mod fit;
+mod guards;
+mod lookup;
+mod matches;
+mod members;
+mod names;
+mod operators;
+mod scripts;
+mod statements;
+
+pub(super) use calls::Opening;
+use compact_str::CompactString;
+pub(super) use control::silence;
+pub(super) use lookup::{Kind, View, kind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Reference;
+use super::facts::Owner;
+use super::findings::Findings;
+use super::notes::{Effect, Note, Notes, Obligation, Stage};
+use super::typed::*;
+use crate::diagnostic::check::{Purpose, RuleMistake};
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::source::Span;
+use crate::syntax::ast;
+
+/// Where code stands, which settles the names that it has and what it may do.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub home: Home,
+    pub purpose: Purpose,
+    pub role: Role,
+    /// The name of the declaration that it is in.
+    pub owner: &'a str,
+    /// The inputs and `let`s of its power that have no value yet.
+    pub later: Option<&'a FxHashSet<UseVarId>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home {
+    /// A constant or a default: there is no `self`.
+    Nowhere,
+    /// Anything else that has a `self`.
+    Creature,
+    /// The formula of an indexed attribute, whose index is its first local.
+    Indexed,
+    Condition(ConditionId),
+    Power(Owner, Stage),
+    Script,
+    Test,
+    Scenario,
+}
+
+/// Which part of a condition, a `passive` or a `maintain` the code is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Plain,
+    /// With its event, unless that is unknown.
+    Handler(Option<EventId>),
+    Every,
+    End,
+}
+
+impl Site<'_> {
+    pub(super) fn new(home: Home, purpose: Purpose) -> Self {
+        Self { home, purpose, role: Role::Plain, owner: "", later: None }
+    }
+
+    pub(super) fn purposed(self, purpose: Purpose) -> Self {
+        Self { purpose, ..self }
+    }
+
+    /// What to call the place, if it has no `self`.
+    fn selfless(&self) -> Option<&'static str> {
+        match self.home {
+            Home::Nowhere if self.purpose == Purpose::Const => Some("a constant"),
+            Home::Nowhere => Some("a default"),
+            Home::Script => Some("a script"),
+            Home::Test => Some("a test"),
+            Home::Scenario => Some("a scenario"),
+            Home::Creature | Home::Indexed | Home::Condition(_) | Home::Power(..) => None,
+        }
+    }
+
+    fn power(&self) -> Option<(Owner, Stage)> {
+        match self.home {
+            Home::Power(owner, stage) => Some((owner, stage)),
+            _ => None,
+        }
+    }
+}
+
+pub(super) struct Typer<'a> {
+    pub view: View<'a>,
+    pub findings: &'a mut Findings,
+    site: Site<'a>,
+    locals: Vec<Local>,
+    scope: FxHashMap<CompactString, LocalId>,
+    /// Each name in scope with the local that it hides, innermost last.
+    hidden: Vec<(CompactString, Option<LocalId>)>,
+    notes: Vec<(Note, Span)>,
+    /// Inside the condition of an `apply ... while`.
+    in_guard: bool,
+    capture: Option<guards::Capture>,
+    in_loop: bool,
+    in_odds: bool,
+    reports: Vec<Local>,
+}
+
+impl<'a> Typer<'a> {
+    pub(super) fn new(view: View<'a>, site: Site<'a>, findings: &'a mut Findings) -> Self {
+        Self {
+            view,
+            findings,
+            site,
+            locals: Vec::new(),
+            scope: FxHashMap::default(),
+            hidden: Vec::new(),
+            notes: Vec::new(),
+            in_guard: false,
+            capture: None,
+            in_loop: false,
+            in_odds: false,
+            reports: Vec::new(),
+        }
+    }
+
+    pub(super) fn finish(mut self, expr: Expr) -> (Body, Notes) {
+        let notes = self.oblige(self.site.purpose, 0);
+        (Body { locals: self.locals, expr }, notes)
+    }
+
+    /// Takes the notes made since `first`, to be judged as code with this purpose.
+    fn oblige(&mut self, purpose: Purpose, first: usize) -> Notes {
+        if self.notes.len() == first {
+            return Notes::default();
+        }
+        let notes: Notes = self.notes.drain(first..).collect();
+        let selfless = self.site.selfless();
+        self.findings.obligations.push(Obligation { purpose, selfless, notes: notes.clone() });
+        notes
+    }
+
+    pub(super) fn report(&mut self, diagnostic: Diagnostic) {
+        self.findings.diagnostics.push(diagnostic);
+    }
+
+    /// Reports a mistake, and yields a stand-in about which nothing more is said.
+    pub(super) fn reject(&mut self, diagnostic: Diagnostic) -> Expr {
+        let span = diagnostic.span.unwrap_or_default();
+        self.report(diagnostic);
+        Expr::broken(span)
+    }
+
+    pub(super) fn out_of_place(&mut self, what: &str, belongs: &str, span: Span) -> Expr {
+        self.reject(RuleMistake::OutOfPlace { what: what.into(), belongs: belongs.into() }.at(span))
+    }
+
+    fn text(&self, span: Span) -> String {
+        self.view.source.snippet(span).into()
+    }
+
+    fn note(&mut self, note: Note, span: Span) {
+        self.notes.push((note, span));
+    }
+
+    fn does(&mut self, effect: Effect, span: Span) {
+        self.note(Note::Does(effect), span);
+    }
+
+    /// Tells an editor, if there is one, what a name means.
+    pub(super) fn refer(
+        &mut self,
+        span: Span,
+        to: &Heading,
+        noun: &'static str,
+        ty: Option<&Type>,
+    ) {
+        if let Some(references) = &mut self.findings.references {
+            let (declaration, ty) = (to.clone(), ty.cloned());
+            references.push(Reference { span, declaration, noun, ty, item: None });
+        }
+    }
+
+    /// Brings a local into scope until the end of the enclosing `scoped`.
+    pub(super) fn bind(&mut self, local: Local) -> LocalId {
+        let id = LocalId::new(self.locals.len());
+        let name = local.heading.name.clone();
+        let hidden = self.scope.insert(name.clone(), id);
+        self.hidden.push((name, hidden));
+        self.locals.push(local);
+        self.renumbered(id)
+    }
+
+    fn bind_new(&mut self, heading: Heading, ty: Type, mutable: bool) -> LocalId {
+        self.refer(heading.span, &heading, "variable", Some(&ty));
+        self.bind(Local { heading, ty, mutable })
+    }
+
+    pub(super) fn bind_parameters(&mut self, parameters: &[Parameter]) {
+        for Parameter { heading, ty, .. } in parameters {
+            self.bind(Local { heading: heading.clone(), ty: ty.clone(), mutable: false });
+        }
+    }
+
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.hidden.len();
+        let result = check(self);
+        for (name, hidden) in self.hidden.drain(outer..).rev() {
+            match hidden {
+                Some(id) => self.scope.insert(name, id),
+                None => self.scope.remove(&name),
+            };
+        }
+        result
+    }
+}
+
+impl Expr {
+    pub(super) fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    pub(super) fn broken(span: Span) -> Self {
+        Self::new(ExprKind::Broken, Type::Any, span)
+    }
+
+    pub(super) fn is_broken(&self) -> bool {
+        matches!(self.kind, ExprKind::Broken)
+    }
+}
+
+impl Body {
+    pub(super) fn of(expr: Expr) -> Self {
+        Self { locals: Vec::new(), expr }
+    }
+
+    /// What stands in for code that has yet to be checked.
+    pub(super) fn pending() -> Self {
+        Self::of(Expr::broken(Span::default()))
+    }
+}
+
+impl Heading {
+    pub(super) fn of(heading: &ast::Heading, order: u32) -> Self {
+        Self {
+            title: heading.title.clone(),
+            doc: heading.doc.clone(),
+            order,
+            ..Self::bare(&heading.name)
+        }
+    }
+
+    pub(super) fn bare(name: &ast::Name) -> Self {
+        Self { name: name.text.clone(), span: name.span, ..Self::default() }
+    }
+}
+
+/// The expression as a name, if that is all it is.
+pub(super) fn as_name(expr: &ast::Expr) -> Option<ast::Name> {
+    match &expr.kind {
+        ast::ExprKind::Name(text) => Some(ast::Name { text: text.clone(), span: expr.span }),
+        _ => None,
+    }
+}

@@ -1,0 +1,53 @@
+//! The enums and events that every program has.
+
+use crate::check::Item;
+use crate::check::facts::{Entry, Facts};
+use crate::check::typed::*;
+
+/// In the order of the constants on `EnumId`.
+const ENUMS: [(&str, &str, &[&str]); 2] = [
+    ("Outcome", "How a use of a power ended.", &["Done", "Failed", "Refused"]),
+    (
+        "Reason",
+        "Why a condition or a maintained power ended.",
+        &["Expired", "Removed", "Dropped", "Lapsed"],
+    ),
+];
+
+/// In the order of the constants on `EventId`.
+const EVENTS: [(&str, &str); 3] = [
+    ("round", "A new round begins."),
+    ("turn_start", "The creature's turn begins."),
+    ("turn_end", "The creature's turn ends."),
+];
+
+pub(in crate::check) fn built_in() -> (Program, Facts) {
+    let (mut program, mut facts) = (Program::default(), Facts::default());
+    let heading = |name: &str, doc: Option<&str>| Heading {
+        name: name.into(),
+        doc: doc.map(String::from),
+        ..Heading::default()
+    };
+    let mut items = Vec::new();
+    for (name, doc, variants) in ENUMS {
+        let headings = variants.iter().map(|name| heading(name, None)).collect();
+        let id = program.enums.push(Enum { heading: heading(name, Some(doc)), variants: headings });
+        for (position, &variant) in (0..).zip(variants) {
+            facts
+                .variants
+                .entry(variant.into())
+                .or_default()
+                .push(Entry { meaning: (id, position), file: None });
+        }
+        items.push((name, Item::Enum(id)));
+    }
+    for (name, doc) in EVENTS {
+        let id =
+            program.events.push(Event { heading: heading(name, Some(doc)), fields: Vec::new() });
+        items.push((name, Item::Event(id)));
+    }
+    for (name, item) in items {
+        facts.items.entry(name.into()).or_default().push(Entry { meaning: Some(item), file: None });
+    }
+    (program, facts)
+}

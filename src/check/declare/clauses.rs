@@ -1,0 +1,324 @@
+//! Typing each kind of clause.
+
+use rustc_hash::FxHashSet;
+
+use super::Checker;
+use super::conditions::Lasting;
+use crate::check::body::{Home, Site, kind};
+use crate::check::facts::{Influence, Named, Owner};
+use crate::check::notes::{Notes, Stage};
+use crate::check::typed::*;
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::{NameMistake, Purpose, RuleMistake};
+use crate::syntax::ast::{self, ClauseKind as Ast};
+
+/// The state of checking one trait or power.
+pub(super) struct Clauses {
+    pub owner: Owner,
+    /// Its own inputs and `let`s that have no value yet.
+    pub later: FxHashSet<UseVarId>,
+    /// Of the clause being checked.
+    pub modifiers: Vec<Influence>,
+    pub formula: Notes,
+    /// A clause that it may have meant could not be understood.
+    pub incomplete: bool,
+}
+
+impl Clauses {
+    fn site(&self, stage: Stage, purpose: Purpose) -> Site<'_> {
+        Site { later: Some(&self.later), ..Site::new(Home::Power(self.owner, stage), purpose) }
+    }
+
+    fn playing(&self, stage: Stage) -> Site<'_> {
+        self.site(stage, Purpose::Play)
+    }
+}
+
+impl Checker {
+    /// `named` is what the clause declares. A field with no default yields nothing.
+    pub(super) fn clause(
+        &mut self,
+        clause: &Ast,
+        named: Option<Named>,
+        within: &mut Clauses,
+    ) -> Option<ClauseKind> {
+        Some(match (clause, named) {
+            (Ast::Requires { condition, why }, _) => ClauseKind::Requires(self.demand(
+                condition,
+                why.as_ref(),
+                within.site(Stage::Learning, Purpose::Requires),
+            )),
+            (Ast::Needs { condition, why }, _) => ClauseKind::Needs(self.demand(
+                condition,
+                why.as_ref(),
+                within.playing(Stage::Paying),
+            )),
+            (Ast::Choice(written), Some(Named::Choice(id))) => self.choice(id, written, within),
+            (Ast::Training(most), _) => ClauseKind::Training(self.training_limit(most)),
+            (Ast::Repeatable, _) => ClauseKind::Repeatable,
+            (Ast::Learning(block), _) => {
+                ClauseKind::Learning(self.steps(within.playing(Stage::Learning), block))
+            }
+            (Ast::Field(written), Some(Named::Field(id))) => {
+                self.field(id, written.default.as_ref()?, within)
+            }
+            (Ast::SetField { name, value }, _) => {
+                let id = self.settable(name, within)?;
+                self.field(id, value, within)
+            }
+            (Ast::Input { parameter, within: bounds }, Some(Named::Input { var, .. })) => {
+                self.input(var, parameter, bounds.as_ref(), within)
+            }
+            (Ast::Target(targeting), _) => ClauseKind::Target(self.targeting(targeting, within)),
+            (Ast::Frequency { uses, per }, _) => {
+                let site = within.site(Stage::Learning, Purpose::Bounds);
+                ClauseKind::Frequency {
+                    uses: self.formula(site, uses, &Type::Int),
+                    per: self.period(per, site),
+                }
+            }
+            (Ast::Trigger { any, event, when, always }, _) => {
+                let when = self.guard(within.playing(Stage::Trigger), when.as_ref());
+                ClauseKind::Trigger {
+                    event: self.plain().resolve(event, &kind::EVENT)?,
+                    any: *any,
+                    when,
+                    always: *always,
+                }
+            }
+            (Ast::Let(binding), Some(Named::Let(var))) => self.use_var(var, binding, within),
+            (Ast::Cost(cost), _) => {
+                ClauseKind::Cost(self.cost(cost, within.playing(Stage::Paying))?)
+            }
+            (Ast::Check { roll, against, when }, _) => {
+                let site = within.playing(Stage::Check);
+                let [roll, against] =
+                    [roll, against].map(|side| self.formula(site, side, &Type::Int));
+                ClauseKind::Check {
+                    roll,
+                    against,
+                    when: self.optional(site, when.as_ref(), &Type::Bool),
+                }
+            }
+            (Ast::Save { roll, against, when }, _) => {
+                let site = within.playing(Stage::Save);
+                let (roll, against) = (
+                    self.body(site, |typer| typer.saving_throw(roll)),
+                    self.formula(site, against, &Type::Int),
+                );
+                ClauseKind::Save {
+                    roll,
+                    against,
+                    when: self.optional(site, when.as_ref(), &Type::Bool),
+                }
+            }
+            (Ast::Step(step, block), _) => {
+                ClauseKind::Step(*step, self.steps(within.playing(stage_of(*step)), block))
+            }
+            (Ast::Maintain(parts), _) => ClauseKind::Maintain(
+                self.parts(parts, within.playing(Stage::Maintain), &Notes::default()).maintain,
+            ),
+            (Ast::Passive { when, parts }, _) => {
+                let site = within.playing(Stage::Passive);
+                let (when, notes) = self.noting(|checker| checker.guard(site, when.as_ref()));
+                let Lasting { maintain, influences } = self.parts(parts, site, &notes);
+                within.modifiers = influences;
+                ClauseKind::Passive { when, parts: maintain.parts }
+            }
+            (Ast::Card { label, value, when }, _) => {
+                let site = within.site(Stage::Field, Purpose::Card);
+                let value = self.body(site, |typer| typer.shown(value));
+                ClauseKind::Card {
+                    label: label.clone(),
+                    value,
+                    when: self.optional(site, when.as_ref(), &Type::Bool),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn demand(&mut self, condition: &ast::Expr, why: Option<&ast::Expr>, site: Site) -> Demand {
+        Demand {
+            condition: self.formula(site, condition, &Type::Bool),
+            why: self.optional(site, why, &Type::Text),
+        }
+    }
+
+    fn choice(&mut self, id: ChoiceId, written: &ast::Parameter, within: &Clauses) -> ClauseKind {
+        if let Some(default) = &written.default {
+            let Parameter { heading, ty, .. } = self.program.choices[id].clone();
+            let default = self.formula_for(
+                within.site(Stage::Learning, Purpose::Default),
+                default,
+                &heading,
+                &ty,
+            );
+            default.expr.walk(&mut |part| {
+                if let ExprKind::Context(Context::Member(Member::Choice(read))) = part.kind
+                    && read >= id
+                {
+                    let heading = &self.program.choices[read].heading;
+                    let mistake = NameMistake::UsedTooEarly {
+                        name: heading.name.to_string(),
+                        declared: heading.span,
+                    };
+                    self.report(mistake.at(part.span));
+                }
+            });
+            self.program.choices.get_mut(id).default = Some(default);
+        }
+        ClauseKind::Choice(id)
+    }
+
+    fn training_limit(&mut self, most: &ast::Expr) -> u32 {
+        let Some(limit) = self.fixed(most, &Type::Int, "the limit of training", "training 3")
+        else {
+            return u32::MAX;
+        };
+        u32::try_from(limit).ok().filter(|&limit| limit > 0).unwrap_or_else(|| {
+            let mistake =
+                RuleMistake::TrainingOutOfRange { power: self.owner.to_string(), most: u32::MAX };
+            self.report(mistake.at(most.span));
+            u32::MAX
+        })
+    }
+
+    fn field(&mut self, id: FieldId, value: &ast::Expr, within: &mut Clauses) -> ClauseKind {
+        let (body, notes) = self.noting(|checker| {
+            checker.body(within.playing(Stage::Field), |typer| {
+                let Field { heading, ty } = &typer.view.program.fields[id];
+                typer.expect_for(value, ty, Some(heading))
+            })
+        });
+        within.formula = notes;
+        ClauseKind::Field(id, body)
+    }
+
+    /// The field that `name = ...` sets.
+    fn settable(&mut self, name: &ast::Name, within: &mut Clauses) -> Option<FieldId> {
+        let owner = format!("`{}`", self.owner);
+        let mut typer = self.plain();
+        let (program, shape) = (typer.view.program, typer.view.facts.shape(within.owner));
+        let named = shape.members.get(&name.text).copied();
+        match named.and_then(|named| Some((named, named.declaration(program)?))) {
+            Some((Named::Field(id), (heading, ty))) => {
+                typer.refer(name.span, heading, "field", Some(ty));
+                return Some(id);
+            }
+            Some((named, (heading, _))) => {
+                let mistake = NameMistake::WrongKind {
+                    name: name.text.to_string(),
+                    is: named.noun(),
+                    wanted: "field",
+                    declared: heading.span,
+                };
+                typer.report(mistake.at(name.span));
+            }
+            None if shape.open || named.is_some() => {}
+            None => {
+                let fields =
+                    shape.members.iter().filter(|(_, named)| matches!(named, Named::Field(_)));
+                typer.unknown_member(owner, "field", name, fields.map(|(name, _)| name.as_str()));
+                let help = field_advice(
+                    &name.text,
+                    typer.view.find(&name.text, &kind::ATTRIBUTE).is_some(),
+                );
+                if let Some(mistake) =
+                    typer.findings.diagnostics.last_mut().filter(|it| it.fixes.is_empty())
+                {
+                    mistake.help = Some(
+                        mistake
+                            .help
+                            .take()
+                            .map_or(help.clone(), |known| format!("{known}; {help}")),
+                    );
+                }
+            }
+        }
+        within.incomplete = true;
+        None
+    }
+
+    fn input(
+        &mut self,
+        var: UseVarId,
+        written: &ast::Parameter,
+        bounds: Option<&ast::Expr>,
+        within: &Clauses,
+    ) -> ClauseKind {
+        let Local { heading, ty, .. } = self.program.use_vars[var].clone();
+        let bounds = bounds.map(|bounds| {
+            self.body(within.site(Stage::Input, Purpose::Bounds), |typer| {
+                typer.options(bounds, &ty)
+            })
+        });
+        let default = written
+            .default
+            .as_ref()
+            .map(|default| self.formula_for(within.playing(Stage::Input), default, &heading, &ty));
+        ClauseKind::Input { var, within: bounds, default }
+    }
+
+    fn targeting(&mut self, written: &ast::Targeting, within: &Clauses) -> Targeting {
+        let candidate = within.playing(Stage::Where);
+        match written {
+            ast::Targeting::One { filter } => {
+                Targeting::One { filter: self.guard(candidate, filter.as_ref()) }
+            }
+            ast::Targeting::Many { max, filter } => Targeting::Many {
+                max: self.optional(
+                    within.site(Stage::Aiming, Purpose::Bounds),
+                    max.as_ref(),
+                    &Type::Int,
+                ),
+                filter: self.guard(candidate, filter.as_ref()),
+            },
+            ast::Targeting::Fixed(who) => Targeting::Fixed(
+                self.body(within.playing(Stage::Aiming), |typer| typer.creatures(who)),
+            ),
+        }
+    }
+
+    fn use_var(
+        &mut self,
+        var: UseVarId,
+        binding: &ast::Binding,
+        within: &mut Clauses,
+    ) -> ClauseKind {
+        let mut ty = Type::Any;
+        let body = self.body(within.playing(Stage::Paying), |typer| {
+            let value;
+            (value, ty) = typer.binding(binding);
+            let heading = &typer.view.program.use_vars[var].heading;
+            typer.refer(heading.span, heading, "variable", Some(&ty));
+            value
+        });
+        self.program.use_vars.get_mut(var).ty = ty;
+        within.later.remove(&var);
+        ClauseKind::Let(var, body)
+    }
+}
+
+fn stage_of(step: Step) -> Stage {
+    match step {
+        Step::Before => Stage::Before,
+        Step::Each => Stage::Each,
+        Step::Effect => Stage::Effect,
+        Step::Failure => Stage::Failure,
+        Step::After => Stage::After,
+    }
+}
+
+/// What someone who sets a field that does not exist may have meant.
+fn field_advice(name: &str, is_stat: bool) -> String {
+    match name {
+        _ if is_stat => "a stat is changed in `effect { }`, or modified in `passive { }`".into(),
+        "cost" | "target" | "frequency" | "trigger" | "check" | "save" | "requires" | "needs" => {
+            format!("`{name}` is a clause, written without `=`")
+        }
+        _ => format!(
+            "add the trait that declares it, or declare it here with `field {name}: ...` or `let {name} = ...`"
+        ),
+    }
+}

@@ -1,0 +1,297 @@
+//! Giving each declaration its id and its place in the namespace, and settling overrides.
+
+use rustc_hash::FxHashMap;
+
+use super::{Checker, Declared, Written};
+use crate::check::body::kind;
+use crate::check::facts::{Entry, Shape};
+use crate::check::files::Position;
+use crate::check::typed::*;
+use crate::check::{Item, Unit};
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::NameMistake;
+use crate::syntax::ast::{self, DeclarationKind as Ast, PowerKind};
+
+impl Checker {
+    pub(super) fn names<'a>(&mut self, units: &'a [Unit]) -> Vec<Declared<'a>> {
+        let (mut declared, mut overrides) = (Vec::new(), Vec::new());
+        for unit in units {
+            let Some(file) = self.facts.files.position(unit.source.id) else { continue };
+            for ast in &unit.ast.declarations {
+                match ast.overrides && name_of(ast).is_some() {
+                    true => overrides.push(Written { ast, file }),
+                    false => declared.push(Declared::new(Written { ast, file })),
+                }
+            }
+        }
+        self.apply_overrides(&mut declared, &overrides);
+        for it in &mut declared {
+            it.heading = Heading::of(&it.written.ast.heading, self.facts.declared);
+            self.facts.declared += 1;
+            // An override is seen by whoever sees the original.
+            let file = it.original.unwrap_or(it.written).file;
+            self.enter(it.written);
+            it.item = self.allocate(it, file);
+            if name_of(it.written.ast).is_some() {
+                self.register(it, file);
+            }
+        }
+        declared
+    }
+
+    fn apply_overrides<'a>(&mut self, declared: &mut Vec<Declared<'a>>, overrides: &[Written<'a>]) {
+        if overrides.is_empty() {
+            return;
+        }
+        let names = declared
+            .iter()
+            .enumerate()
+            .rev()
+            .filter_map(|(at, it)| Some((name_of(it.written.ast)?, at)));
+        let originals: FxHashMap<&str, usize> = names.collect();
+        for &written in overrides {
+            let name = &written.ast.heading.name;
+            match originals.get(name.text.as_str()) {
+                _ if matches!(written.ast.kind, Ast::Broken) => {}
+                Some(&at) => self.replace(&mut declared[at], written),
+                None => {
+                    if !self.facts.files.sight(written.file).partial {
+                        let near = self.findings.nearest(&name.text, originals.keys().copied());
+                        self.report(
+                            NameMistake::NothingToOverride { name: name.text.to_string(), near }
+                                .at(name.span),
+                        );
+                    }
+                    declared.push(Declared::new(written));
+                }
+            }
+        }
+    }
+
+    fn replace<'a>(&mut self, current: &mut Declared<'a>, written: Written<'a>) {
+        let (files, name) = (&self.facts.files, &written.ast.heading.name);
+        let original = current.original.unwrap_or(current.written);
+        let imports = |one: Written, other: Written| files.sight(one.file).sees(other.file);
+        let (was, now) = (keyword(&original.ast.kind), keyword(&written.ast.kind));
+        if !imports(written, original) {
+            let (declared, file) =
+                (original.ast.heading.name.span, files.unit(original.file).source.name.clone());
+            self.report(
+                NameMistake::NotImported { name: name.text.to_string(), declared, file }
+                    .at(name.span),
+            );
+        } else if !interchangeable(was, now) {
+            self.override_mismatch(written, original, was.into(), now.into());
+        } else if current.original.is_none()
+            || (imports(written, current.written) && written.file != current.written.file)
+        {
+            (current.written, current.original) = (written, Some(original));
+        } else if !imports(current.written, written) || written.file == current.written.file {
+            let first = current.written.ast.heading.name.span;
+            self.report(
+                NameMistake::RivalOverrides { name: name.text.to_string(), first }.at(name.span),
+            );
+        }
+    }
+
+    /// Makes room in the program for a declaration, with its types and code still to come.
+    fn allocate(&mut self, it: &Declared, file: Position) -> Option<Item> {
+        let (program, heading, pending) = (&mut self.program, it.heading.clone(), Body::pending);
+        let attribute = |heading, kind| Attribute { heading, ty: Type::Any, index: None, kind };
+        let item = match &it.written.ast.kind {
+            Ast::System { .. } | Ast::Test { .. } | Ast::Broken => return None,
+            Ast::Enum { variants } => Item::Enum(self.enumeration(heading, variants, file)),
+            Ast::Const { .. } => {
+                Item::Const(program.consts.push(Const { heading, ty: Type::Any, value: pending() }))
+            }
+            Ast::Function { .. } => Item::Function(program.functions.push(Function {
+                heading,
+                parameters: Vec::new(),
+                returns: Type::Any,
+                body: pending(),
+            })),
+            Ast::Stat { .. } => Item::Attribute(
+                program
+                    .attributes
+                    .push(attribute(heading, AttributeKind::Stat { default: pending() })),
+            ),
+            Ast::Derived { .. } => Item::Attribute(
+                program.attributes.push(attribute(heading, AttributeKind::Derived(pending()))),
+            ),
+            Ast::Roll { .. } => Item::Attribute(
+                program.attributes.push(attribute(heading, AttributeKind::Roll(pending()))),
+            ),
+            Ast::Resource(_) => {
+                let resource =
+                    Resource { max: pending(), min: None, start: None, refill: Vec::new() };
+                Item::Attribute(
+                    program
+                        .attributes
+                        .push(attribute(heading, AttributeKind::Resource(Box::new(resource)))),
+                )
+            }
+            Ast::Event { .. } => {
+                Item::Event(program.events.push(Event { heading, fields: Vec::new() }))
+            }
+            Ast::Condition { stacks, .. } => Item::Condition(program.conditions.push(Condition {
+                heading,
+                parameters: Vec::new(),
+                stacks: *stacks,
+                includes: Vec::new(),
+                parts: Parts::default(),
+            })),
+            Ast::Handler(_) => {
+                let handler = Handler {
+                    event: EventId::ROUND,
+                    any: false,
+                    when: None,
+                    body: pending(),
+                    span: heading.span,
+                };
+                Item::Rule(program.handlers.push(Rule { heading, handler }))
+            }
+            Ast::Power { kind: PowerKind::Trait, .. } => {
+                self.facts.traits.push(Shape::default());
+                Item::Trait(program.traits.push(Trait { heading, traits: Vec::new() }))
+            }
+            Ast::Power { kind, .. } => {
+                self.facts.powers.push(Shape::default());
+                let action = *kind == PowerKind::Action;
+                Item::Power(program.powers.push(Power {
+                    heading,
+                    action,
+                    traits: Vec::new(),
+                    clauses: Vec::new(),
+                    choices: Vec::new(),
+                    inputs: Vec::new(),
+                }))
+            }
+            Ast::Character { object, .. } => {
+                self.facts.sheets.push(Vec::new());
+                Item::Creature(program.creatures.push(Sheet {
+                    heading,
+                    object: *object,
+                    settings: Vec::new(),
+                    knows: Vec::new(),
+                    readies: Vec::new(),
+                    unsound: false,
+                }))
+            }
+            Ast::Scenario { .. } => Item::Scenario(program.scenarios.push(Scenario {
+                heading,
+                parameters: Vec::new(),
+                reports: Vec::new(),
+                body: pending(),
+            })),
+        };
+        Some(item)
+    }
+
+    fn enumeration(
+        &mut self,
+        heading: Heading,
+        variants: &[ast::Heading],
+        file: Position,
+    ) -> EnumId {
+        let id = EnumId::new(self.program.enums.len());
+        let mut headings: Vec<Heading> = Vec::new();
+        for variant in variants.iter().map(|variant| Heading::of(variant, heading.order)) {
+            let meanings = self.facts.variants.entry(variant.name.clone()).or_default();
+            if let Some((_, position)) =
+                meanings.last().map(|it| it.meaning).filter(|it| it.0 == id)
+            {
+                self.duplicate(&variant, &headings[position as usize]);
+                continue;
+            }
+            meanings.push(Entry { meaning: (id, headings.len() as u32), file: Some(file) });
+            self.plain().refer(variant.span, &variant, "variant", Some(&Type::Enum(id)));
+            headings.push(variant);
+        }
+        self.program.enums.push(Enum { heading, variants: headings })
+    }
+
+    pub(super) fn duplicate(&mut self, second: &Heading, first: &Heading) {
+        let mistake = NameMistake::DuplicateName {
+            name: second.name.to_string(),
+            first: first.span,
+            overridable: false,
+        };
+        self.report(mistake.at(second.span));
+    }
+
+    /// A name that is declared twice keeps both meanings, so that neither's uses are reported.
+    fn register(&mut self, it: &Declared, file: Position) {
+        const MOST_MEANINGS: usize = 8;
+        let Heading { name, span, .. } = &it.heading;
+        let entries = self.facts.items.entry(name.clone()).or_default();
+        let is_event = |item: Option<Item>| {
+            item.is_some_and(|item| (kind::EVENT.pick)(&self.program, item).is_some())
+        };
+        let clashes = |entry: &&Entry<_>| {
+            entry.file.is_some() || (is_event(entry.meaning) && is_event(it.item))
+        };
+        let first =
+            entries.iter().filter(clashes).find_map(|entry| Some((entry.meaning?, entry.file)));
+        if entries.len() < MOST_MEANINGS
+            || entries.last().is_some_and(|last| last.file != Some(file))
+        {
+            entries.push(Entry { meaning: it.item, file: Some(file) });
+        }
+        if let Some((first, first_file)) = first.filter(|_| it.item.is_some()) {
+            let overridable =
+                first_file.is_some_and(|it| it != file && self.facts.files.sight(file).sees(it));
+            let first = self.program.heading(first).span;
+            let mistake =
+                NameMistake::DuplicateName { name: name.to_string(), first, overridable }.at(*span);
+            self.report(match first_file {
+                Some(_) => mistake,
+                None => mistake.help("this event is built in, so it needs no declaration"),
+            });
+        }
+    }
+}
+
+impl<'a> Declared<'a> {
+    fn new(written: Written<'a>) -> Self {
+        Self { written, original: None, heading: Heading::default(), item: None }
+    }
+}
+
+/// The name by which other code can refer to a declaration.
+fn name_of(declaration: &ast::Declaration) -> Option<&str> {
+    let name = declaration.heading.name.text.as_str();
+    let titled = matches!(declaration.kind, Ast::System { .. } | Ast::Test { .. });
+    (!titled && !name.is_empty()).then_some(name)
+}
+
+fn keyword(kind: &Ast) -> &'static str {
+    match kind {
+        Ast::System { .. } => "system",
+        Ast::Enum { .. } => "enum",
+        Ast::Const { .. } => "const",
+        Ast::Function { .. } => "fn",
+        Ast::Stat { .. } => "stat",
+        Ast::Derived { .. } => "derived",
+        Ast::Roll { .. } => "roll",
+        Ast::Resource(_) => "resource",
+        Ast::Event { .. } => "event",
+        Ast::Condition { .. } => "condition",
+        Ast::Handler(_) => "rule",
+        Ast::Power { kind: PowerKind::Power, .. } => "power",
+        Ast::Power { kind: PowerKind::Action, .. } => "action",
+        Ast::Power { kind: PowerKind::Trait, .. } => "trait",
+        Ast::Character { object: false, .. } => "character",
+        Ast::Character { object: true, .. } => "object",
+        Ast::Scenario { .. } => "scenario",
+        Ast::Test { .. } => "test",
+        Ast::Broken => "",
+    }
+}
+
+/// Whether a declaration with the second keyword may override one with the first.
+fn interchangeable(was: &str, now: &str) -> bool {
+    const ALIKE: [[&str; 2]; 2] = [["stat", "derived"], ["power", "action"]];
+    was == now
+        || was.is_empty()
+        || ALIKE.iter().any(|pair| pair.contains(&was) && pair.contains(&now))
+}

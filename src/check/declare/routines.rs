@@ -1,0 +1,257 @@
+//! Declarations that take parameters or hold a block: functions, events, scenarios, tests and the system.
+
+use rustc_hash::FxHashMap;
+
+use super::{Checker, Declared};
+use crate::check::Item;
+use crate::check::body::{Home, Site, silence};
+use crate::check::typed::*;
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::{NameMistake, Purpose, RuleMistake};
+use crate::syntax::ast::{self, DeclarationKind as Ast};
+
+struct Signature {
+    parameters: Vec<Parameter>,
+    returns: Type,
+}
+
+impl Checker {
+    pub(super) fn routine_signature(&mut self, item: Item, it: &Declared) {
+        if matches!(item, Item::Const(_) | Item::Scenario(_)) {
+            self.facts.untyped.insert(item);
+        }
+        let Some(mut now) = self.signature(&it.written.ast.kind) else { return };
+        if let Some((original, Some(was))) = it.original.zip(self.of_original(it, Self::signature))
+            && !self.keeps(&now, &was)
+        {
+            self.override_mismatch(it.written, original, self.show(&was), self.show(&now));
+            now.parameters.iter_mut().for_each(|parameter| parameter.ty = Type::Any);
+            now.returns = Type::Any;
+        }
+        let Signature { parameters, returns } = now;
+        match item {
+            Item::Function(id) => {
+                let function = self.program.functions.get_mut(id);
+                (function.parameters, function.returns) = (parameters, returns);
+            }
+            Item::Event(id) => self.program.events.get_mut(id).fields = parameters,
+            Item::Condition(id) => self.program.conditions.get_mut(id).parameters = parameters,
+            Item::Scenario(id) => self.program.scenarios.get_mut(id).parameters = parameters,
+            _ => {}
+        }
+    }
+
+    fn signature(&mut self, kind: &Ast) -> Option<Signature> {
+        let (written, returns) = match kind {
+            Ast::Function { parameters, returns, .. } => (parameters, returns.as_ref()),
+            Ast::Event { fields: parameters }
+            | Ast::Condition { parameters, .. }
+            | Ast::Scenario { parameters, .. } => (parameters, None),
+            _ => return None,
+        };
+        let mut seen = FxHashMap::default();
+        let mut parameters: Vec<Parameter> = Vec::new();
+        for parameter in written {
+            let mut parameter = self.parameter(parameter, "parameter");
+            let first = *seen.entry(parameter.heading.name.clone()).or_insert(parameters.len());
+            if let Some(first) = parameters.get(first) {
+                self.duplicate(&parameter.heading, &first.heading);
+                parameter.default = Some(Body::pending());
+            }
+            parameters.push(parameter);
+        }
+        let returns = returns.map_or(Type::Nothing, |ty| self.plain().resolve_type(ty));
+        Some(Signature { parameters, returns })
+    }
+
+    /// A parameter whose default is still to be checked.
+    pub(super) fn parameter(
+        &mut self,
+        parameter: &ast::Parameter,
+        noun: &'static str,
+    ) -> Parameter {
+        let mut typer = self.plain();
+        let (heading, ty) = (Heading::of(&parameter.heading, 0), typer.resolve_type(&parameter.ty));
+        typer.refer(heading.span, &heading, noun, Some(&ty));
+        Parameter { heading, ty, default: parameter.default.as_ref().map(|_| Body::pending()) }
+    }
+
+    /// Whether all that could be said to the old signature can be said to the new.
+    fn keeps(&self, now: &Signature, was: &Signature) -> bool {
+        let same = |a: &Type, b: &Type| self.program.fits(a, b) && self.program.fits(b, a);
+        let Some((kept, added)) = now.parameters.split_at_checked(was.parameters.len()) else {
+            return false;
+        };
+        same(&now.returns, &was.returns)
+            && kept.iter().zip(&was.parameters).all(|(now, was)| same(&now.ty, &was.ty))
+            && added.iter().all(|parameter| parameter.default.is_some())
+    }
+
+    fn show(&self, signature: &Signature) -> String {
+        let show =
+            |it: &Parameter| format!("{}: {}", it.heading.name, self.program.show_type(&it.ty));
+        let parameters: Vec<_> = signature.parameters.iter().map(show).collect();
+        let head = format!("{}({})", self.owner, parameters.join(", "));
+        match &signature.returns {
+            Type::Nothing => head,
+            ty => format!("{head} -> {}", self.program.show_type(ty)),
+        }
+    }
+
+    /// Fills in each default, which may read the parameters before it.
+    pub(super) fn defaults(
+        &mut self,
+        mut parameters: Vec<Parameter>,
+        written: &[ast::Parameter],
+        site: Site,
+    ) -> Vec<Parameter> {
+        for (position, written) in written.iter().enumerate() {
+            let Some(default) = &written.default else { continue };
+            let Parameter { heading, ty, .. } = &parameters[position];
+            let body = self.body(site, |typer| {
+                typer.bind_parameters(&parameters[..position]);
+                typer.expect_for(default, ty, Some(heading))
+            });
+            parameters[position].default = Some(body);
+        }
+        parameters
+    }
+
+    pub(super) fn function(
+        &mut self,
+        id: FunctionId,
+        written: &[ast::Parameter],
+        body: &ast::Expr,
+    ) {
+        let Function { parameters, returns, .. } = self.program.functions[id].clone();
+        let site = Site::new(Home::Creature, Purpose::Play);
+        let ((parameters, body), notes) = self.noting(|checker| {
+            let parameters = checker.defaults(parameters, written, site);
+            let body = checker.body(site, |typer| {
+                typer.bind_parameters(&parameters);
+                match returns {
+                    Type::Any => typer.expr(body, &returns),
+                    Type::Nothing => {
+                        let mut steps = typer.branch(body, &returns);
+                        silence(&mut steps);
+                        steps
+                    }
+                    _ => typer.expect(body, &returns),
+                }
+            });
+            (parameters, body)
+        });
+        if returns == Type::Nothing {
+            self.suggest_arrow(id, &body);
+        }
+        self.facts.notes.insert(Item::Function(id), notes);
+        let function = self.program.functions.get_mut(id);
+        (function.parameters, function.body) = (parameters, body);
+    }
+
+    /// A function with no `->` that ends in an unused value was meant to give that value.
+    fn suggest_arrow(&mut self, id: FunctionId, body: &Body) {
+        let mut tails = Vec::new();
+        body.expr.tails(&mut tails);
+        let (heading, diagnostics) =
+            (&self.program.functions[id].heading, &mut self.findings.diagnostics);
+        let mut arrow = None;
+        for tail in tails.into_iter().rev() {
+            if diagnostics
+                .pop_if(|it| it.code == "unused-value" && it.span == Some(tail.span))
+                .is_some()
+            {
+                arrow = Some(self.program.show_type(&tail.ty));
+            }
+        }
+        if let Some(ty) = arrow {
+            diagnostics.push(
+                RuleMistake::MissingResultType { name: heading.name.to_string(), ty }
+                    .at(heading.span),
+            );
+            self.arrowless.insert(heading.span);
+        }
+    }
+
+    pub(super) fn event(&mut self, id: EventId, written: &[ast::Parameter]) {
+        let fields = self.program.events[id].fields.clone();
+        self.program.events.get_mut(id).fields =
+            self.defaults(fields, written, Site::new(Home::Nowhere, Purpose::EventDefault));
+    }
+
+    pub(super) fn scenario(
+        &mut self,
+        id: ScenarioId,
+        written: &[ast::Parameter],
+        block: &ast::Block,
+    ) {
+        let site = Site::new(Home::Scenario, Purpose::Play);
+        let parameters = self.program.scenarios[id].parameters.clone();
+        let parameters =
+            self.defaults(parameters, written, Site::new(Home::Nowhere, Purpose::EventDefault));
+        let mut reports = Vec::new();
+        let body = self.body(site, |typer| {
+            typer.bind_parameters(&parameters);
+            let steps = typer.steps(block);
+            reports = typer.take_reports(&steps);
+            steps
+        });
+        let scenario = self.program.scenarios.get_mut(id);
+        (scenario.parameters, scenario.reports, scenario.body) = (parameters, reports, body);
+    }
+
+    pub(super) fn test(&mut self, it: &Declared, block: &ast::Block) {
+        let before = self.findings.diagnostics.len();
+        let body = self.steps(Site::new(Home::Test, Purpose::Play), block);
+        let mut expects = before < self.findings.diagnostics.len();
+        body.expr.walk(&mut |part| {
+            expects |= matches!(part.kind, ExprKind::Expect { .. } | ExprKind::Broken)
+        });
+        if !expects {
+            self.report(RuleMistake::TestWithoutExpect.at(it.heading.span));
+        }
+        self.program.tests.push(Test { heading: it.heading.clone(), body });
+    }
+
+    pub(super) fn system(&mut self, it: &Declared, settings: &[(ast::Name, ast::Expr)]) {
+        let mut round = None;
+        let ((), notes) = self.noting(|checker| {
+            for (name, value) in settings {
+                if name.text == "round" {
+                    round = Some(checker.formula(
+                        Site::new(Home::Nowhere, Purpose::Const),
+                        value,
+                        &Type::Duration,
+                    ));
+                } else {
+                    checker.plain().unknown_member("a system".into(), "setting", name, ["round"]);
+                }
+            }
+        });
+        if let Some(System { heading, .. }) =
+            self.program.system.as_ref().filter(|_| !it.written.ast.overrides)
+        {
+            let mistake =
+                NameMistake::TwoSystems { first: heading.span, title: heading.name.to_string() };
+            return self.report(mistake.at(it.heading.span));
+        }
+        self.facts.round = notes;
+        self.program.system = Some(System { heading: it.heading.clone(), round });
+    }
+}
+
+impl Expr {
+    /// The expressions that it may end with.
+    fn tails<'a>(&'a self, found: &mut Vec<&'a Expr>) {
+        match &self.kind {
+            ExprKind::Block(statements) => {
+                statements.last().iter().for_each(|last| last.tails(found))
+            }
+            ExprKind::If { then, otherwise, .. } => {
+                [then].into_iter().chain(otherwise).for_each(|it| it.tails(found))
+            }
+            ExprKind::Match(_, arms) => arms.iter().for_each(|arm| arm.value.tails(found)),
+            _ => found.push(self),
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The sheets of characters and objects.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Checker, Declarations, Declared};
+use crate::check::Item;
+use crate::check::body::{Home, Opening, Site, kind};
+use crate::check::facts::Influence;
+use crate::check::typed::*;
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::{Immutable, Loop, Purpose, RuleMistake, TypeMistake};
+use crate::source::Span;
+use crate::syntax::ast::{self, DeclarationKind as Ast, SheetEntry};
+
+/// A sheet that is being filled in.
+#[derive(Default)]
+struct Draft {
+    settings: Vec<(Setting, Influence)>,
+    /// Where its own lines set each attribute.
+    set_at: FxHashMap<(AttributeId, Option<i64>), Span>,
+    knows: Vec<Learned>,
+    readies: Vec<Readied>,
+}
+
+impl Checker {
+    pub(super) fn sheets(&mut self, declared: &[Declared], by_item: &Declarations) {
+        let mut links = Vec::new();
+        for it in declared {
+            if let (Ast::Character { parent, .. }, Some(item)) = (&it.written.ast.kind, it.item) {
+                self.enter(it.written);
+                links.push((item, self.links(parent)));
+            }
+        }
+        for (item, circular) in self.ordered(&links, Loop::Parents) {
+            let written = by_item[&item].written;
+            if let (Item::Creature(id), Ast::Character { parent, entries, .. }) =
+                (item, &written.ast.kind)
+            {
+                self.enter(written);
+                self.sheet(id, parent.as_ref().filter(|_| !circular), entries);
+            }
+        }
+    }
+
+    fn sheet(&mut self, id: CreatureId, parent: Option<&ast::Name>, entries: &[SheetEntry]) {
+        let before = self.findings.diagnostics.len();
+        let parent = parent.and_then(|name| self.plain().resolve(name, &kind::CHARACTER));
+        let mut draft = parent.map(|parent| self.inherited(parent)).unwrap_or_default();
+        for entry in entries {
+            match entry {
+                SheetEntry::Set { name, index, value } => {
+                    _ = self.setting(name, index.as_ref(), value, &mut draft)
+                }
+                SheetEntry::Knows(calls) => {
+                    draft.knows.extend(calls.iter().filter_map(|call| self.learned(call)))
+                }
+                SheetEntry::Readies(orders) => {
+                    draft.readies.extend(orders.iter().map(|order| self.readied(order)))
+                }
+                SheetEntry::Broken(_) => {}
+            }
+        }
+        let mut kept = FxHashSet::default();
+        let winners = draft
+            .settings
+            .into_iter()
+            .rev()
+            .filter(|(it, _)| kept.insert((it.attribute, it.index)));
+        let (mut settings, mut influences): (Vec<_>, Vec<_>) = winners.unzip();
+        settings.reverse();
+        influences.reverse();
+        *self.facts.sheets.get_mut(id) = influences;
+        let unsound = before < self.findings.diagnostics.len()
+            || entries.iter().any(|it| matches!(it, SheetEntry::Broken(_)));
+        let unsound =
+            unsound || parent.is_some_and(|parent| self.program.creatures[parent].unsound);
+        let knows = self.without_repeats(draft.knows);
+        let sheet = self.program.creatures.get_mut(id);
+        (sheet.settings, sheet.knows, sheet.readies, sheet.unsound) =
+            (settings, knows, draft.readies, unsound);
+    }
+
+    /// All of a parent's sheet but its resources.
+    fn inherited(&self, parent: CreatureId) -> Draft {
+        let Sheet { settings, knows, readies, .. } = &self.program.creatures[parent];
+        let is_resource = |it: &Setting| {
+            matches!(self.program.attributes[it.attribute].kind, AttributeKind::Resource(_))
+        };
+        let settings =
+            settings.iter().zip(&self.facts.sheets[parent]).filter(|(it, _)| !is_resource(it));
+        let settings =
+            settings.map(|(setting, influence)| (setting.clone(), influence.clone())).collect();
+        Draft { settings, knows: knows.clone(), readies: readies.clone(), ..Draft::default() }
+    }
+
+    /// A power that is listed again takes its own earlier place, unless it is `repeatable`.
+    fn without_repeats(&self, listed: Vec<Learned>) -> Vec<Learned> {
+        let (mut knows, mut places) = (Vec::new(), FxHashMap::default());
+        for learned in listed {
+            let clauses = &self.program.powers[learned.power].clauses;
+            let place = *places.entry(learned.power).or_insert(knows.len());
+            match knows.get_mut(place) {
+                Some(earlier)
+                    if !clauses.iter().any(|it| matches!(it.kind, ClauseKind::Repeatable)) =>
+                {
+                    *earlier = learned
+                }
+                _ => knows.push(learned),
+            }
+        }
+        knows
+    }
+
+    fn setting(
+        &mut self,
+        name: &ast::Name,
+        index: Option<&ast::Expr>,
+        value: &ast::Expr,
+        draft: &mut Draft,
+    ) -> Option<()> {
+        let attribute = self.plain().resolve(name, &kind::ATTRIBUTE)?;
+        let purpose = match &self.program.attributes[attribute] {
+            Attribute { kind: AttributeKind::Derived(_), heading, .. } => {
+                let mistake = TypeMistake::NotAssignable {
+                    text: name.text.to_string(),
+                    why: Immutable::Formula("derived value"),
+                    declared: heading.span,
+                };
+                self.report(mistake.at(name.span).help("set the stats that it is worked out from"));
+                return None;
+            }
+            Attribute { kind: AttributeKind::Roll(_), .. } => Purpose::Roll,
+            _ => Purpose::Sheet,
+        };
+        let (value, notes) = self.noting(|checker| {
+            checker.attribute_body(attribute, None, purpose, |typer| {
+                let Attribute { heading, ty, .. } = &typer.view.program.attributes[attribute];
+                typer.expect_for(value, ty, Some(heading))
+            })
+        });
+        let index = match index {
+            Some(index) => {
+                let typed = self
+                    .typer(Site::new(Home::Creature, Purpose::Sheet))
+                    .attribute_index(attribute, index);
+                Some(self.known(&typed, "an index on a sheet", "[1]")?)
+            }
+            None => None,
+        };
+        if let Some(first) = draft.set_at.insert((attribute, index), name.span) {
+            self.report(
+                TypeMistake::GivenTwice { name: name.text.to_string(), first }.at(name.span),
+            );
+        }
+        draft.settings.push((
+            Setting { attribute, index, value },
+            Influence { attribute, index, notes, power: None },
+        ));
+        Some(())
+    }
+
+    fn learned(&mut self, call: &ast::Call) -> Option<Learned> {
+        let power = self.plain().resolve(&call.name, &kind::POWER)?;
+        if self.facts.powers[power].open {
+            return None;
+        }
+        let choices: Vec<_> = self.program.powers[power]
+            .choices
+            .iter()
+            .map(|&id| self.program.choices[id].clone())
+            .collect();
+        let openings: Vec<_> =
+            choices.iter().map(Opening::of).chain([Opening::training()]).collect();
+        let mut learned =
+            Learned { power, training: 1, choices: vec![None; choices.len()], span: call.span };
+        for (position, value) in self.plain().pair(&call.name, &call.arguments, &openings, "choice")
+        {
+            match choices.get(position) {
+                Some(Parameter { heading, ty, .. }) => {
+                    learned.choices[position] = Some(self.formula_for(
+                        Site::new(Home::Creature, Purpose::Sheet),
+                        value,
+                        heading,
+                        ty,
+                    ));
+                }
+                None => learned.training = self.training(power, value)?,
+            }
+        }
+        let complete = choices
+            .iter()
+            .zip(&learned.choices)
+            .all(|(choice, given)| choice.default.is_some() || given.is_some());
+        complete.then_some(learned)
+    }
+
+    fn training(&mut self, id: PowerId, value: &ast::Expr) -> Option<u32> {
+        let training = self.fixed(value, &Type::Int, "the training on a sheet", "training = 2")?;
+        let power = &self.program.powers[id];
+        let limit = power.clauses.iter().find_map(|clause| match clause.kind {
+            ClauseKind::Training(most) => Some(most),
+            _ => None,
+        });
+        let most = limit.unwrap_or(1);
+        let training =
+            u32::try_from(training).ok().filter(|training| (1..=most).contains(training));
+        if training.is_none() && !self.facts.powers[id].incomplete {
+            self.report(
+                RuleMistake::TrainingOutOfRange { power: power.heading.name.to_string(), most }
+                    .at(value.span),
+            );
+        }
+        training
+    }
+
+    fn readied(&mut self, order: &ast::Order) -> Readied {
+        let command = self.body(Site::new(Home::Creature, Purpose::Sheet), |typer| {
+            let who = typer.implicit_self(order.span, "");
+            typer.order(who, Verb::Ready, order, order.span)
+        });
+        Readied { command }
+    }
+}

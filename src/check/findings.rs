@@ -1,0 +1,87 @@
+//! What checking turns up on the way.
+
+use std::collections::BTreeSet;
+
+use super::notes::Obligation;
+use super::{Item, Reference};
+use crate::diagnostic::Diagnostic;
+
+/// How many names may be compared in search of suggestions, so that many mistakes in a large
+/// program still take linear time.
+const COMPARISON_LIMIT: usize = 1_000_000;
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub diagnostics: Vec<Diagnostic>,
+    pub obligations: Vec<Obligation>,
+    /// Kept only for an editor.
+    pub references: Option<Vec<Reference>>,
+    /// Declarations whose types were wanted before they were known.
+    pub awaited: Vec<Item>,
+    comparisons: usize,
+}
+
+/// How much had been found at some point.
+#[derive(Clone, Copy)]
+pub(super) struct Mark([usize; 3]);
+
+impl Findings {
+    pub(super) fn with_references() -> Self {
+        Self { references: Some(Vec::new()), ..Self::default() }
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        let references = self.references.as_ref().map_or(0, Vec::len);
+        Mark([self.diagnostics.len(), self.obligations.len(), references])
+    }
+
+    /// Forgets all that was found since the mark, before the same code is checked again.
+    pub(super) fn rewind(&mut self, Mark([diagnostics, obligations, references]): Mark) {
+        self.diagnostics.truncate(diagnostics);
+        self.obligations.truncate(obligations);
+        self.references.iter_mut().for_each(|all| all.truncate(references));
+    }
+
+    /// The candidate that `name` is most likely a slip for. Ties go to the first in the alphabet.
+    pub(super) fn nearest<'a>(
+        &mut self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Option<String> {
+        if self.comparisons > COMPARISON_LIMIT {
+            return None;
+        }
+        let plain = plain(name);
+        let scored = candidates.into_iter().filter(|&it| it != name).filter_map(|candidate| {
+            self.comparisons += 1;
+            Some((distance(&plain, candidate)?, candidate))
+        });
+        scored.collect::<BTreeSet<_>>().first().map(|(_, near)| near.to_string())
+    }
+}
+
+/// A name without case or underscores.
+fn plain(name: &str) -> String {
+    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
+}
+
+/// How far a candidate is from a plain name, if it is near at all.
+fn distance(name: &str, candidate: &str) -> Option<usize> {
+    const LONGEST: usize = 64;
+    const SHORTEST_PART: usize = 3;
+    let candidate = plain(candidate);
+    let (short, long) = match name.len() <= candidate.len() {
+        true => (name, candidate.as_str()),
+        false => (candidate.as_str(), name),
+    };
+    let allowed = (name.chars().count() / 3).min(3);
+    if long.len() <= LONGEST && long.len() - short.len() <= allowed {
+        let edits = strsim::osa_distance(short, long);
+        if edits <= allowed {
+            return Some(edits);
+        }
+    }
+    let shortened =
+        long.starts_with(short) || (short.len() > SHORTEST_PART && long.ends_with(short));
+    (short.len() >= SHORTEST_PART && shortened).then(|| allowed + long.len() - short.len())
+}

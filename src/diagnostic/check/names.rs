@@ -1,0 +1,200 @@
+//! Mistakes in declaring and using names.
+
+use super::{indefinite, quoted, some_of};
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::source::Span;
+
+#[derive(Debug, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum NameMistake {
+    UnknownName {
+        name: String,
+        wanted: &'static str,
+        near: Option<String>,
+    },
+    NotImported {
+        name: String,
+        declared: Span,
+        file: String,
+    },
+    UnknownMember {
+        owner: String,
+        noun: &'static str,
+        name: String,
+        near: Option<String>,
+        known: Vec<String>,
+    },
+    WrongKind {
+        name: String,
+        is: &'static str,
+        wanted: &'static str,
+        declared: Span,
+    },
+    AmbiguousVariant {
+        name: String,
+        enums: Vec<String>,
+    },
+    UsedTooEarly {
+        name: String,
+        declared: Span,
+    },
+    NoSelf {
+        text: String,
+        place: &'static str,
+        cause: Option<Span>,
+        repaired: Option<String>,
+    },
+    DuplicateName {
+        name: String,
+        first: Span,
+        overridable: bool,
+    },
+    NothingToOverride {
+        name: String,
+        near: Option<String>,
+    },
+    RivalOverrides {
+        name: String,
+        first: Span,
+    },
+    OverrideMismatch {
+        name: String,
+        was: String,
+        now: String,
+        original: Span,
+    },
+    TwoSystems {
+        first: Span,
+        title: String,
+    },
+    Cycle {
+        kind: Loop,
+        steps: Vec<(String, Span)>,
+    },
+}
+
+/// What a cycle runs through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Loop {
+    Values,
+    Modifier,
+    Parents,
+    Includes,
+}
+
+impl Mistake for NameMistake {
+    fn word(self, it: Diagnostic) -> Diagnostic {
+        match self {
+            Self::UnknownName { name, wanted, near } => {
+                let it = it.says(format!("unknown {wanted} `{name}`")).label("not declared");
+                match near {
+                    Some(near) => did_you_mean(it, &name, near),
+                    None => it.help(format!("declare `{name}`, or `import` the rules that do")),
+                }
+            }
+            Self::NotImported { name, declared, file } => it
+                .says(format!("`{name}` is declared in a file that this one does not import"))
+                .label("not imported")
+                .see(declared, "declared here")
+                .help(format!("add an `import` of `{file}` at the top of this file")),
+            Self::UnknownMember { owner, noun, name, near, known } => {
+                let it = it.says(format!("{owner} has no {noun} `{name}`"));
+                match near {
+                    Some(near) => did_you_mean(it, &name, near),
+                    None if known.is_empty() => it,
+                    None => it.help(format!("it has {}", some_of(&known, "and"))),
+                }
+            }
+            Self::WrongKind { name, is, wanted, declared } => it
+                .says(format!("`{name}` is {}, not {}", indefinite(is), indefinite(wanted)))
+                .label(format!("{} is needed here", indefinite(wanted)))
+                .see(declared, "declared here"),
+            Self::AmbiguousVariant { name, enums } => {
+                let options: Vec<_> = enums.iter().map(|of| format!("{of}.{name}")).collect();
+                let it = it
+                    .says(format!("`{name}` is a variant of {}", some_of(&enums, "and")))
+                    .help(format!("say which: {}", some_of(&options, "or")));
+                options.into_iter().fold(it, Diagnostic::offer)
+            }
+            Self::UsedTooEarly { name, declared } => it
+                .says(format!("`{name}` is read before it has a value"))
+                .label("read here")
+                .see(declared, "it gets its value here")
+                .help(format!("move the line that declares `{name}` above this one")),
+            Self::NoSelf { text, place, cause, repaired } => {
+                let it = it
+                    .says(format!("{} needs a creature, and {place} has no `self`", quoted(&text)));
+                let it = it.see(cause.unwrap_or_default(), "it reads from `self` here");
+                match repaired {
+                    Some(text) => {
+                        it.help(format!("say whose, as in {}", quoted(&text))).offer(text)
+                    }
+                    None => it.help("name a character"),
+                }
+            }
+            Self::DuplicateName { name, first, overridable } => it
+                .says(format!("`{name}` is declared twice"))
+                .label("declared again here")
+                .see(first, "first declared here")
+                .help(match overridable {
+                    true => {
+                        "choose another name, or put `override` first to replace the imported one"
+                    }
+                    false => "rename one of them, or remove it",
+                }),
+            Self::NothingToOverride { name, near } => {
+                let it = it.says(format!("there is no `{name}` to override"));
+                match near {
+                    Some(near) => did_you_mean(it, &name, near),
+                    None => it.help("`import` the rules that declare it, or remove `override`"),
+                }
+            }
+            Self::RivalOverrides { name, first } => it
+                .says(format!(
+                    "`{name}` is overridden twice, and neither override comes after the other"
+                ))
+                .see(first, "also overridden here")
+                .help("keep one, or have the file whose rule should win import the other"),
+            Self::OverrideMismatch { name, was, now, original } => it
+                .says(format!("an override must keep the type of `{name}`"))
+                .label(format!("this is `{now}`"))
+                .see(original, format!("the original is `{was}`"))
+                .help(format!("declare it as `{was}`, or give it a name of its own")),
+            Self::TwoSystems { first, title } => it
+                .says(format!("these rules already belong to the system \"{title}\""))
+                .label("a second `system`")
+                .see(first, "the first")
+                .help("a program plays one game: remove this `system`, or the import of the other"),
+            Self::Cycle { kind, steps } => cycle(it, kind, &steps),
+        }
+    }
+}
+
+/// A name that differs only in case or underscores is certainly the one that was meant.
+fn did_you_mean(it: Diagnostic, name: &str, near: String) -> Diagnostic {
+    let plain = |text: &str| text.replace('_', "").to_lowercase();
+    let it = it.help(format!("did you mean `{near}`?"));
+    if plain(name) == plain(&near) { it.repair(near) } else { it.offer(near) }
+}
+
+/// Each step is a name, and the place where it leads to the next.
+fn cycle(it: Diagnostic, kind: Loop, steps: &[(String, Span)]) -> Diagnostic {
+    const SHOWN: usize = 8;
+    let Some((first, _)) = steps.first() else { return it };
+    let (verb, help) = match kind {
+        Loop::Values => ("depends on", "work one of them out without the others".into()),
+        Loop::Modifier => ("depends on", format!("`base({first})` reads it without its modifiers")),
+        Loop::Parents => ("builds on", "remove one of these parents".into()),
+        Loop::Includes => ("includes", "remove one of these from `includes`".into()),
+    };
+    let mut path: Vec<_> = steps.iter().take(SHOWN).map(|(name, _)| format!("`{name}`")).collect();
+    path.extend((steps.len() > SHOWN).then(|| format!("{} more", steps.len() - SHOWN)));
+    let step =
+        |at: usize| format!("`{}` {verb} `{}`", steps[at].0, steps[(at + 1) % steps.len()].0);
+    let it = match steps.len() {
+        1 => it.says(format!("`{first}` {verb} itself")),
+        _ => it.says(format!("`{first}` {verb} itself: {} → `{first}`", path.join(" → "))),
+    };
+    (1..steps.len().min(SHOWN))
+        .fold(it.label(step(0)).help(help), |it, at| it.see(steps[at].1, step(at)))
+}
