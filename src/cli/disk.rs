@@ -11,7 +11,7 @@ use ignore::{DirEntry, WalkBuilder};
 
 use super::failure::{Failure, Outcome};
 use crate::load::Workspace;
-use crate::source::{Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, SourceFile, is_pow};
+use crate::source::{Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, SourceFile, decode, is_pow};
 
 /// The computer's own files.
 pub struct Disk;
@@ -144,9 +144,10 @@ pub(crate) fn own_path(workspace: &Workspace, file: FileId) -> Option<&Path> {
 pub(crate) fn rewrite(workspace: &Workspace, old: &SourceFile, text: &str) -> Outcome {
     let refuse = |why: &str| Failure::call(format!("cannot write `{}`: {why}", old.name));
     let path = own_path(workspace, old.id).ok_or_else(|| refuse("it is not a file of yours"))?;
-    let encoding = workspace.encoding(old.id);
-    if Disk.read(path).ok() != Some(encoding.encode(&old.text)) {
-        return Err(refuse("something else changed it meanwhile"));
+    match Disk.read(path).map(|bytes| decode(&bytes)) {
+        Ok(saved) if saved.text == old.text && saved.flaw.is_none() => {
+            write_atomically(path, &saved.encoding.encode(text))
+        }
+        _ => Err(refuse("something else changed it meanwhile")),
     }
-    write_atomically(path, &encoding.encode(text))
 }

@@ -57,8 +57,15 @@ mod tests {
     use super::super::*;
 
     /// The codes of every stage.
-    const CODES: &[&[&str]] =
-        &[LoadMistake::VARIANTS, syntax::SyntaxMistake::VARIANTS, syntax_dice::DiceSlip::VARIANTS];
+    const CODES: &[&[&str]] = &[
+        LoadMistake::VARIANTS,
+        syntax::SyntaxMistake::VARIANTS,
+        syntax_dice::DiceSlip::VARIANTS,
+        syntax_line::Slip::VARIANTS,
+        check::NameMistake::VARIANTS,
+        check::TypeMistake::VARIANTS,
+        check::RuleMistake::VARIANTS,
+    ];
 
     #[test]
     fn every_code_is_unique_and_has_exactly_one_section() {

@@ -34,9 +34,8 @@ pub(super) fn link(store: &mut Store, file: FileId) {
             store.resolved.insert(request, outcome.clone());
             outcome
         });
-        let sound = outcome.iter().any(|files| files.iter().all(|&it| store.module(it).legible));
         let module = store.module_mut(file);
-        module.unit.broken_import |= !sound;
+        module.unit.broken_import |= outcome.is_err();
         match outcome {
             Ok(files) => module.unit.imports.extend(files.into_iter().filter(|&it| it != file)),
             Err(mistake) => module.import_diagnostics.push(mistake.at(import.span)),
@@ -135,7 +134,7 @@ pub(super) fn near_name(tree: Tree<'_>, path: &Path) -> Option<String> {
     }
     let wanted = path.file_name()?.to_str()?;
     let mut names = tree.files.names_in(folder_of(path));
-    names.retain(|name| name != wanted && !stem(name).contains('.'));
+    names.retain(|name| !stem(name).contains('.'));
     let near = nearest(stem(wanted), names.iter().map(|name| stem(name)))?;
     names.iter().rfind(|name| stem(name) == near).cloned()
 }

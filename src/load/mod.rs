@@ -20,7 +20,7 @@ use store::Store;
 
 use crate::check::Unit;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Encoding, FileId, Files, SourceFile, Sources};
+use crate::source::{FileId, Files, SourceFile, Sources};
 use crate::syntax::ast;
 
 /// Files that have been read and parsed, each once, with everything that they import.
@@ -134,10 +134,6 @@ impl Workspace {
     /// Where a file was read from.
     pub(crate) fn place(&self, file: FileId) -> Option<&Place> {
         self.store.modules.get(&file)?.place.as_ref()
-    }
-
-    pub(crate) fn encoding(&self, file: FileId) -> Encoding {
-        self.store.module(file).encoding
     }
 
     /// What kept a file from being decoded or parsed.

@@ -90,7 +90,8 @@ fn explain(store: &Store, path: &Path, obstacle: &Obstacle) -> PathError {
     let name = shown(path);
     let guess = || {
         let file = near_name(store.tree(false), path).map(|near| shown(&path.with_file_name(near)));
-        file.or_else(|| nearest(&name, library::names()).map(String::from))
+        file.filter(|near| *near != name)
+            .or_else(|| nearest(&name, library::names()).map(String::from))
     };
     let help = match obstacle {
         Obstacle::Missing => guess().map(|near| format!("did you mean `{near}`?")),

@@ -12,8 +12,7 @@ use crate::check::Unit;
 use crate::diagnostic::{Diagnostic, LoadMistake, Mistake, Obstacle};
 use crate::parallel;
 use crate::source::{
-    Decoded, Encoding, FileId, Files, MAX_FILE_BYTES, MemoryFiles, SourceFile, Sources, Span,
-    decode,
+    Decoded, FileId, Files, MAX_FILE_BYTES, MemoryFiles, SourceFile, Sources, Span, decode,
 };
 use crate::syntax::{self, ast};
 
@@ -34,9 +33,6 @@ pub(super) struct Store {
 pub(super) struct Module {
     pub unit: Unit,
     pub place: Option<Place>,
-    pub encoding: Encoding,
-    /// Whether its bytes made a text, without which it has no declarations.
-    pub legible: bool,
     pub reading_diagnostics: Vec<Diagnostic>,
     pub import_diagnostics: Vec<Diagnostic>,
 }
@@ -163,6 +159,7 @@ impl Store {
     ) -> FileId {
         let file = source.id;
         let mistake = contents.mistake(&source);
+        // A file with no usable text is not parsed, and is a broken import to all that see it.
         let legible = mistake.is_none();
         if legible {
             self.unparsed.push(file);
@@ -170,8 +167,6 @@ impl Store {
         let unit = Unit { source, ast: Arc::default(), imports: vec![], broken_import: !legible };
         let module = Module {
             place,
-            encoding: contents.decoded.encoding,
-            legible,
             reading_diagnostics: mistake.into_iter().collect(),
             ..Module::new(unit)
         };
@@ -194,13 +189,6 @@ impl Store {
 
 impl Module {
     fn new(unit: Unit) -> Self {
-        Self {
-            unit,
-            place: None,
-            encoding: Encoding::default(),
-            legible: true,
-            reading_diagnostics: Vec::new(),
-            import_diagnostics: Vec::new(),
-        }
+        Self { unit, place: None, reading_diagnostics: Vec::new(), import_diagnostics: Vec::new() }
     }
 }
