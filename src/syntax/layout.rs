@@ -265,7 +265,10 @@ impl Writer<'_> {
             return false;
         };
         let next = &self.tokens[end + gap..];
-        match (next[0].text(text), next.get(1).map(|token| token.text(text))) {
+        match (
+            next[0].text(text),
+            next[1..].iter().find(|token| token.is_code()).map(|token| token.text(text)),
+        ) {
             ("else", Some("=>")) | ("}", _) => false,
             ("then" | "else" | "{", _) => true,
             _ if !wants_more(text, &self.tokens[..=last]) => false,

@@ -12,6 +12,8 @@ mod grammar;
 mod highlight;
 mod layout;
 mod slips;
+#[cfg(test)]
+mod tests;
 mod token;
 pub(crate) mod words;
 

@@ -5,5 +5,6 @@
 mod check;
 mod errors;
 mod files;
+mod fmt;
 mod pow;
 mod starting;

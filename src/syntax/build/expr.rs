@@ -7,7 +7,6 @@ use crate::diagnostic::syntax::SyntaxMistake;
 use crate::source::Span;
 use crate::syntax::ast::*;
 use crate::syntax::grammar::{Node, Nodes, Rule};
-use crate::syntax::slips::Place;
 
 /// How tall a tree may grow, so that later stages can recurse over it on a small stack.
 const HEIGHT: usize = 250;
@@ -86,7 +85,7 @@ impl Builder<'_> {
     }
 
     /// Builds something that makes the tree up to `height` taller, unless that is too tall.
-    fn descend(
+    pub(super) fn descend(
         &mut self,
         height: usize,
         span: Span,
@@ -315,94 +314,6 @@ impl Builder<'_> {
             items.push(item);
         }
         ExprKind::List(items)
-    }
-
-    fn conditional(&mut self, node: Node) -> Expr {
-        if let Some((mistake, span)) = self.misshapen_if(node) {
-            self.report(mistake, span);
-            return broken(node.span());
-        }
-        self.descend(node.children().count(), node.span(), |this| {
-            let mut nodes = node.children();
-            let mut branches = Vec::new();
-            while let Some(branch) = nodes.maybe(Rule::branch) {
-                let mut parts = branch.children();
-                let condition = Box::new(this.expr(parts.presume()));
-                let then = Box::new(this.expr_or_block(parts.presume()));
-                branches.push((branch.span().to(node.span()), condition, then));
-            }
-            let last = nodes.next().map(|last| this.expr_or_block(last));
-            let whole = branches.into_iter().rfold(last, |otherwise, (span, condition, then)| {
-                let otherwise = otherwise.map(Box::new);
-                Some(Expr { kind: ExprKind::If { condition, then, otherwise }, span })
-            });
-            whole.expect("the grammar requires a branch")
-        })
-    }
-
-    /// `then` needs an `else`, and a branch in braces needs its `else` in braces.
-    fn misshapen_if(&self, node: Node) -> Option<(SyntaxMistake, Span)> {
-        let is_braced = |branch: Node| branch.children().any(|part| part.rule() == Rule::block);
-        let last = node.children().last()?;
-        match last.rule() {
-            Rule::branch if !is_braced(last) => {
-                let mut parts = last.children().map(|part| self.written(part).to_string());
-                let (condition, value) = (parts.next()?, parts.next()?);
-                Some((SyntaxMistake::ThenWithoutElse { condition, value }, last.span()))
-            }
-            _ => None,
-        }
-    }
-
-    fn selection(&mut self, node: Node) -> ExprKind {
-        let mut nodes = node.children();
-        let subject = Box::new(self.expr(nodes.presume()));
-        match self.arms(nodes.presume()) {
-            Some(arms) => ExprKind::Match { subject, arms },
-            None => ExprKind::Broken,
-        }
-    }
-
-    /// With an arm unread, nothing can be said of what the others leave out.
-    pub(super) fn arms(&mut self, node: Node) -> Option<Vec<Arm>> {
-        let arms: Vec<_> = node.children().map(|line| self.arm(line)).collect();
-        arms.into_iter().collect()
-    }
-
-    fn arm(&mut self, node: Node) -> Option<Arm> {
-        if node.rule() != Rule::arm {
-            self.junk(node, Place::Arms);
-            return None;
-        }
-        let mut nodes = node.children();
-        let patterns = std::iter::from_fn(|| nodes.maybe(Rule::pattern));
-        let patterns = patterns.map(|pattern| self.pattern(pattern)).collect();
-        let body = nodes.presume();
-        let value = match body.rule() {
-            Rule::block => self.expr_or_block(body),
-            _ => self.lone_statement(body),
-        };
-        Some(Arm { patterns, value, span: node.span() })
-    }
-
-    fn lone_statement(&mut self, node: Node) -> Expr {
-        let span = node.span();
-        self.descend(1, span, |this| match this.statement(node) {
-            Statement { kind: StatementKind::Expr(value), .. } => value,
-            other => Expr { kind: ExprKind::Block(Block { statements: vec![other], span }), span },
-        })
-    }
-
-    fn pattern(&mut self, node: Node) -> Pattern {
-        let nodes = &mut node.children();
-        let from = nodes.maybe(Rule::operand).map(|from| self.expr(from));
-        match (from, nodes.maybe(Rule::dots)) {
-            (from, Some(_)) => {
-                Pattern::Range { from, to: self.last_expr(nodes), span: node.span() }
-            }
-            (Some(value), None) => Pattern::Value(value),
-            (None, None) => Pattern::Else(node.span()),
-        }
     }
 }
 

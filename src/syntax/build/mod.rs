@@ -1,5 +1,6 @@
 //! Makes the syntax tree from what the grammar read. A function bears the name of what it builds.
 
+mod choice;
 mod declaration;
 mod dice;
 mod docs;

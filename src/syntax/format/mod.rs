@@ -2,7 +2,9 @@
 //! spaces, line ends, separators and pasted typography can change.
 
 mod cursor;
+mod gaps;
 mod printer;
+mod values;
 
 use pretty::Arena;
 

@@ -32,7 +32,7 @@ impl Line {
             Some(body) => format!("{}}}", &source.text[whole.start..body.start]),
             None => source.text[whole.clone()].into(),
         };
-        let elided = hidden.map_or(0, |body| body.len());
+        let elided = whole.len() - text.len();
         Self { tokens: code(&text), text, place, origin: Span::new(source.id, whole), elided }
     }
 
@@ -162,19 +162,22 @@ impl Line {
     }
 }
 
-/// The bytes inside the braces that end a line.
+/// The bytes inside the last outermost braces, if they end the line or are never closed.
 fn last_body(tokens: &[Token]) -> Option<Range<usize>> {
-    let close = tokens.last().filter(|last| last.kind == Kind::Close(Bracket::Curly))?;
-    let mut depth = 0;
-    let open = tokens.iter().rev().find(|token| {
-        depth += match token.kind {
-            Kind::Close(Bracket::Curly) => 1,
-            Kind::Open(Bracket::Curly) => -1,
-            _ => 0,
-        };
-        depth == 0
-    })?;
-    Some(open.end as usize..close.start as usize)
+    let (mut depth, mut open) = (0usize, None);
+    for token in tokens {
+        match token.kind {
+            Kind::Open(Bracket::Curly) => {
+                open = if depth == 0 { Some(token) } else { open };
+                depth += 1;
+            }
+            Kind::Close(Bracket::Curly) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    let last =
+        tokens.last().filter(|last| last.kind == Kind::Close(Bracket::Curly) || depth > 0)?;
+    Some(open?.end as usize..last.start as usize).filter(|body| !body.is_empty())
 }
 
 fn code(text: &str) -> Vec<Token> {
