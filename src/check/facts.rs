@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::Item;
 use super::files::{Files, Position};
 use super::judge::Effects;
+use super::lint::Feed;
 use super::notes::{Note, Notes, Reading, Routine};
 use super::typed::*;
 use crate::source::Span;
@@ -35,9 +36,11 @@ pub(super) struct Facts {
     pub starts: FxHashMap<AttributeId, Notes>,
     /// What the length of a round is worked out from.
     pub round: Notes,
+    /// Each attribute that has modifiers, with those of them that read anything.
     pub modifiers: FxHashMap<AttributeId, Arc<Vec<Influence>>>,
     pub sheets: Table<CreatureId, Vec<Influence>>,
     pub effects: FxHashMap<Routine, Effects>,
+    pub feeds: Vec<Feed>,
     /// The code and place of each mistake so far, so that none is reported again.
     pub reported: FxHashSet<(&'static str, Option<Span>)>,
     /// The two ends of each mistake that a trait makes, which its powers are not blamed for.
@@ -83,6 +86,8 @@ pub(super) struct Shape {
     pub own_aim: Aim,
     pub maintained: bool,
     pub triggered: bool,
+    /// It is a power, so nothing can replace its clauses.
+    pub settled: bool,
     /// One of its clauses or traits could not be read, so it may have more than it seems to.
     pub incomplete: bool,
     /// One of its traits is unknown, and might have declared any name.

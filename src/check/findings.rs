@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::lint::Doubt;
 use super::notes::Obligation;
 use super::{Item, Reference};
 use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 /// How many names may be compared in search of suggestions, so that many mistakes in a large
 /// program still take linear time.
@@ -14,6 +16,9 @@ const COMPARISON_LIMIT: usize = 1_000_000;
 pub(super) struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     pub obligations: Vec<Obligation>,
+    pub doubts: Vec<Doubt>,
+    /// Code that could not be understood, around which no warning can be trusted.
+    pub broken: Vec<Span>,
     /// Kept only for an editor.
     pub references: Option<Vec<Reference>>,
     /// Declarations whose types were wanted before they were known.
@@ -23,7 +28,7 @@ pub(super) struct Findings {
 
 /// How much had been found at some point.
 #[derive(Clone, Copy)]
-pub(super) struct Mark([usize; 3]);
+pub(super) struct Mark([usize; 5]);
 
 impl Findings {
     pub(super) fn with_references() -> Self {
@@ -32,13 +37,24 @@ impl Findings {
 
     pub(super) fn mark(&self) -> Mark {
         let references = self.references.as_ref().map_or(0, Vec::len);
-        Mark([self.diagnostics.len(), self.obligations.len(), references])
+        Mark([
+            self.diagnostics.len(),
+            self.obligations.len(),
+            self.doubts.len(),
+            self.broken.len(),
+            references,
+        ])
     }
 
     /// Forgets all that was found since the mark, before the same code is checked again.
-    pub(super) fn rewind(&mut self, Mark([diagnostics, obligations, references]): Mark) {
+    pub(super) fn rewind(
+        &mut self,
+        Mark([diagnostics, obligations, doubts, broken, references]): Mark,
+    ) {
         self.diagnostics.truncate(diagnostics);
         self.obligations.truncate(obligations);
+        self.doubts.truncate(doubts);
+        self.broken.truncate(broken);
         self.references.iter_mut().for_each(|all| all.truncate(references));
     }
 

@@ -11,6 +11,7 @@ mod findings;
 mod graph;
 mod item;
 mod judge;
+mod lint;
 mod notes;
 mod subtyping;
 pub(crate) mod typed;
@@ -21,6 +22,7 @@ use body::{Home, Site, Typer, View};
 use facts::Facts;
 use findings::Findings;
 pub(crate) use item::Item;
+pub(crate) use lint::clashes;
 use typed::*;
 
 use crate::diagnostic::Diagnostic;

@@ -84,7 +84,11 @@ impl Workspace {
 
     /// Checks each file against only what it imports. Gives each diagnostic once, sorted.
     pub fn check_each(&self, roots: &[FileId]) -> Vec<Diagnostic> {
-        each::visit(&self.store, each::programs(&self.store, roots, |_| false), |_| ()).1
+        let programs = each::programs(&self.store, roots, |_| false);
+        let claim = |loaded: &Loaded| loaded.checked.claims(&loaded.roots);
+        let (claims, mut diagnostics) = each::visit(&self.store, programs, claim);
+        diagnostics.extend(crate::check::clashes(claims.into_iter().flatten()));
+        crate::diagnostic::sorted(diagnostics, self.sources())
     }
 
     /// As `check_each`, and hands each file's program to `visit`, on any thread and in any order.

@@ -25,6 +25,10 @@ impl Span {
         Self { end: last.end, ..self }
     }
 
+    pub(crate) fn contains(self, part: Span) -> bool {
+        self.file == part.file && self.start <= part.start && part.end <= self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

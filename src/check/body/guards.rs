@@ -74,7 +74,7 @@ impl Typer<'_> {
         }
         self.in_guard = true;
         let (expr, text) = (self.expect(condition, &Type::Bool), self.text(condition.span));
-        Guard { owner: "".into(), text, parameters: parameters.len(), body: self.finish(expr).0 }
+        Guard { owner: "".into(), text, parameters: parameters.len(), body: self.finish(expr) }
     }
 
     pub(super) fn local(&self, id: LocalId, span: Span) -> Expr {

@@ -23,6 +23,7 @@ impl Typer<'_> {
             let hint = self.better_hint(hint, typed.first().map(|first| &first.value));
             typed.push(Arm {
                 patterns: patterns.unwrap_or_default(),
+                span: arm.span,
                 value: self.branch(&arm.value, &hint),
             });
         }

@@ -399,7 +399,7 @@ impl Typer<'_> {
 }
 
 impl Expr {
-    pub(super) fn is_self(&self) -> bool {
+    pub(in crate::check) fn is_self(&self) -> bool {
         matches!(self.kind, ExprKind::Context(Context::SelfCreature))
     }
 }

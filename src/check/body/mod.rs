@@ -22,7 +22,7 @@ mod statements;
 pub(super) use calls::Opening;
 use compact_str::CompactString;
 pub(super) use control::silence;
-pub(super) use lookup::{Kind, View, kind};
+pub(super) use lookup::{View, kind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Reference;
@@ -136,9 +136,16 @@ impl<'a> Typer<'a> {
         }
     }
 
-    pub(super) fn finish(mut self, expr: Expr) -> (Body, Notes) {
-        let notes = self.oblige(self.site.purpose, 0);
-        (Body { locals: self.locals, expr }, notes)
+    fn finish(mut self, expr: Expr) -> Body {
+        self.oblige(self.site.purpose, 0);
+        Body { locals: self.locals, expr }
+    }
+
+    /// As `finish`, for code in a file, which gets warnings too and has its notes kept.
+    pub(super) fn finish_linted(mut self, expr: Expr) -> (Body, Notes) {
+        let body = Body { locals: std::mem::take(&mut self.locals), expr };
+        super::lint::body(&body, self.site.home, self.view, self.findings);
+        (body, self.oblige(self.site.purpose, 0))
     }
 
     /// Takes the notes made since `first`, to be judged as code with this purpose.

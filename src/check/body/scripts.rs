@@ -29,7 +29,7 @@ impl Typer<'_> {
         }
         let mut variables: Vec<_> = self.scope.values().copied().collect();
         variables.sort_unstable();
-        Script { body: self.finish(expr).0, given: given.len(), variables }
+        Script { body: self.finish(expr), given: given.len(), variables }
     }
 
     /// Checks a statement that moves the clock.

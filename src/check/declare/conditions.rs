@@ -41,10 +41,10 @@ impl Checker {
     }
 
     pub(super) fn influence(&mut self, influence: Influence) {
+        let modifiers = self.facts.modifiers.entry(influence.attribute).or_default();
         if !influence.notes.is_empty() {
             self.docket.modified.push((influence.attribute, influence.index));
-            Arc::make_mut(self.facts.modifiers.entry(influence.attribute).or_default())
-                .push(influence);
+            Arc::make_mut(modifiers).push(influence);
         }
     }
 
@@ -140,7 +140,7 @@ impl Checker {
             PartKind::Upkeep { cost, per } => {
                 upkeep.extend(self.cost(cost, site).zip(Some(self.period(per, site))))
             }
-            PartKind::Broken => {}
+            PartKind::Broken => self.findings.broken.push(part.span),
         }
     }
 

@@ -22,7 +22,7 @@ use super::findings::Findings;
 use super::judge::{self, Docket};
 use super::notes::{Note, Notes, Reading};
 use super::typed::*;
-use super::{Checked, Item, Unit, graph};
+use super::{Checked, Item, Unit, graph, lint};
 use crate::diagnostic::check::{Loop, NameMistake, Purpose};
 use crate::diagnostic::{Diagnostic, Mistake};
 use crate::source::Span;
@@ -86,7 +86,7 @@ pub(super) fn check(base: &Checked, units: &[Unit], findings: Findings) -> Check
     declared.iter().for_each(|it| checker.code(it));
     checker.inclusions(&declared);
     checker.sheets(&declared, &by_item);
-    checker.conclude(&declared);
+    checker.conclude(units, &declared);
     checker
 }
 
@@ -134,7 +134,7 @@ impl Checker {
         }
     }
 
-    fn conclude(&mut self, declared: &[Declared]) {
+    fn conclude(&mut self, units: &[Unit], declared: &[Declared]) {
         let items: Vec<Item> = declared.iter().filter_map(|it| it.item).collect();
         if self.findings.references.is_some() {
             for (it, item) in declared.iter().filter_map(|it| Some((it, it.item?))) {
@@ -156,6 +156,14 @@ impl Checker {
             it.related.first().is_some_and(|(span, _)| self.arrowless.contains(span))
         };
         self.findings.diagnostics.retain(|it| it.code != "no-value" || !follows(it));
+        lint::program(
+            &self.program,
+            &mut self.facts,
+            units,
+            &items,
+            &self.docket,
+            &mut self.findings,
+        );
     }
 
     fn enter(&mut self, written: Written) {
@@ -204,7 +212,8 @@ impl Checker {
     fn body(&mut self, site: Site, check: impl FnOnce(&mut Typer) -> Expr) -> Body {
         let mut typer = self.typer(site);
         let expr = check(&mut typer);
-        let (body, notes) = typer.finish(expr);
+
+        let (body, notes) = typer.finish_linted(expr);
         if let Some(noted) = &mut self.noted {
             noted.extend_from_slice(&notes);
         }

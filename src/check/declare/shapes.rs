@@ -51,7 +51,8 @@ impl Checker {
     fn shape<'a>(&mut self, declared: &'a Declared<'a>, circular: bool) -> Option<Shaped<'a>> {
         let (owner, (parents, clauses)) = (declared.owner()?, parts_of(declared)?);
         self.enter(declared.written);
-        let mut shape = Shape { open: circular, ..Shape::default() };
+        let mut shape =
+            Shape { open: circular, settled: matches!(owner, Owner::Power(_)), ..Shape::default() };
         let traits =
             self.ancestors(if circular { &[] } else { parents }, &declared.heading, &mut shape);
         for &id in &traits {

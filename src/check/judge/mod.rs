@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub(super) use effects::Effects;
 use effects::Inference;
+use rustc_hash::FxHashSet;
 
 use super::Item;
 use super::body::View;
@@ -30,6 +31,24 @@ pub(super) struct Assembly {
     /// Of the whole declaration.
     pub span: Span,
     pub pieces: Vec<Arc<Piece>>,
+}
+
+impl Assembly {
+    /// Where in this declaration to report a mistake, unless a trait has already been blamed for it.
+    pub(super) fn blame(
+        &self,
+        site: Span,
+        cause: Span,
+        program: &Program,
+        blamed: &mut FxHashSet<(Span, Span)>,
+    ) -> Option<Span> {
+        let fresh = match self.owner {
+            Owner::Trait(_) => blamed.insert((site, cause)),
+            Owner::Power(_) => !blamed.contains(&(site, cause)),
+        };
+        let own = [site, cause].into_iter().find(|&span| self.span.contains(span));
+        fresh.then(|| own.unwrap_or(program.heading(self.owner.item()).span))
+    }
 }
 
 /// Judges the new declarations. Yields whether they overturn what was concluded of the old.

@@ -188,8 +188,11 @@ impl Judge<'_, '_> {
                 .formulas
                 .get(&field)
                 .map(|piece| piece.clause.span);
-            let nearest =
-                formula.filter(|&formula| !self.owns(cause) && self.owns(formula)).unwrap_or(cause);
+            let nearest = formula
+                .filter(|&formula| {
+                    !self.assembly.span.contains(cause) && self.assembly.span.contains(formula)
+                })
+                .unwrap_or(cause);
             if let Some(span) = self.blame(site, nearest) {
                 self.push(purpose.refusal(effect, cause).at(span), site);
             }
@@ -272,7 +275,7 @@ impl Judge<'_, '_> {
                     declared: heading.span,
                 }
                 .at(span);
-                if self.owns(site) {
+                if self.assembly.span.contains(site) {
                     mistake
                 } else {
                     mistake.help("a trait's clauses run before the power's `let`s: write the formula out here, or use a field")
@@ -300,19 +303,7 @@ impl Judge<'_, '_> {
         });
     }
 
-    fn owns(&self, span: Span) -> bool {
-        let whole = self.assembly.span;
-        span.file == whole.file && whole.start <= span.start && span.end <= whole.end
-    }
-
-    /// Where in this declaration to report a mistake, unless a trait has already been blamed.
     fn blame(&mut self, site: Span, cause: Span) -> Option<Span> {
-        let owner = self.assembly.owner;
-        let fresh = match owner {
-            Owner::Trait(_) => self.blamed.insert((site, cause)),
-            Owner::Power(_) => !self.blamed.contains(&(site, cause)),
-        };
-        let name = self.inference.program.heading(owner.item()).span;
-        fresh.then(|| [site, cause].into_iter().find(|&span| self.owns(span)).unwrap_or(name))
+        self.assembly.blame(site, cause, self.inference.program, self.blamed)
     }
 }

@@ -265,6 +265,7 @@ pub(crate) struct Arm {
     /// Empty for `else`.
     pub patterns: Vec<Pattern>,
     pub value: Expr,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

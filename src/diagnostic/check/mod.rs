@@ -3,10 +3,13 @@
 mod names;
 mod rules;
 mod types;
+mod warnings;
 
 pub(crate) use names::{Loop, NameMistake};
 pub(crate) use rules::{Purpose, RuleMistake};
 pub(crate) use types::{Immutable, Side, TypeMistake};
+
+pub(crate) use warnings::Warning;
 
 use super::Diagnostic;
 use crate::source::Span;

@@ -1,0 +1,161 @@
+//! Warnings that one formula or block earns by itself.
+
+use std::collections::BTreeMap;
+
+use super::Doubt;
+use crate::check::body::{Home, View};
+use crate::check::findings::Findings;
+use crate::check::typed::*;
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::Warning;
+use crate::dice::Term;
+use crate::source::Span;
+
+struct Linter<'a> {
+    view: View<'a>,
+    findings: &'a mut Findings,
+}
+
+pub(in crate::check) fn body(body: &Body, home: Home, view: View, findings: &mut Findings) {
+    let mut linter = Linter { view, findings };
+    let mut unread = vec![false; body.locals.len()];
+    body.expr.walk(&mut |expr| match &expr.kind {
+        ExprKind::Let(id, _) => unread[id.index()] = true,
+        ExprKind::Local(id) => unread[id.index()] = false,
+        ExprKind::Broken => linter.findings.broken.push(expr.span),
+        ExprKind::Match(subject, arms) => linter.arms(subject, arms),
+        ExprKind::Assign(place, Assign::Set, value) => linter.assignment(place, value, expr.span),
+        // A test may well be about just this.
+        ExprKind::Dice(term) if home != Home::Test => linter.dice(term, expr.span),
+        _ => {}
+    });
+    for (Local { heading, .. }, _) in body.locals.iter().zip(unread).filter(|(_, unread)| *unread) {
+        if !heading.name.starts_with('_') {
+            linter.warn(
+                Warning::UnusedName { name: heading.name.to_string(), input: false },
+                heading.span,
+            );
+        }
+    }
+}
+
+impl Linter<'_> {
+    fn warn(&mut self, warning: Warning, span: Span) {
+        self.findings.doubts.push(Doubt { warning: warning.at(span), if_modified: None });
+    }
+
+    fn dice(&mut self, term: &Term<Expr>, span: Span) {
+        if term.keep.is_some() && term.explode.as_ref().is_some_and(|explode| !explode.compound) {
+            let dice = self.view.source.snippet(span);
+            self.warn(
+                Warning::ExplodeBeforeKeep {
+                    dice: dice.into(),
+                    compound: dice.replacen('!', "!!", 1),
+                },
+                span,
+            );
+        }
+    }
+
+    fn arms(&mut self, subject: &Expr, arms: &[Arm]) {
+        let whole = match subject.ty {
+            Type::Enum(id) => (0, self.view.program.enums[id].variants.len() as i64 - 1),
+            Type::Bool => (0, 1),
+            _ => (i64::MIN, i64::MAX),
+        };
+        // A named constant is passed over, since a house rule may give it another value.
+        let literal = |expr: &Expr| self.view.facts.constant(expr).filter(|_| !expr.has_constant());
+        let mut covered =
+            Covered { step: i64::from(subject.ty != Type::Number), stretches: BTreeMap::new() };
+        let mut unreachable = Vec::new();
+        for arm in arms {
+            let mut intervals: Vec<_> =
+                arm.patterns.iter().map(|it| it.interval(literal)).collect();
+            intervals.extend(arm.patterns.is_empty().then_some(Some(whole)));
+            if covered.holds(whole)
+                || intervals.iter().all(|it| it.is_some_and(|it| covered.holds(it)))
+            {
+                unreachable.push(arm.span);
+            }
+            intervals.into_iter().flatten().for_each(|interval| covered.add(interval));
+        }
+        unreachable.into_iter().for_each(|span| self.warn(Warning::UnreachableArm, span));
+    }
+
+    /// `will = will + 1` reads the modified value and stores it as the base.
+    fn assignment(&mut self, place: &Place, value: &Expr, span: Span) {
+        let Place::Slot(slot) = place else { return };
+        let Some(read) = self.flows_from(value, slot) else { return };
+        let text = |span| self.view.source.snippet(span);
+        let adjusted = match &value.kind {
+            ExprKind::Arithmetic(Arithmetic::Add, left, by) if left.span == read => {
+                Some(format!("{} += {}", text(read), text(by.span)))
+            }
+            ExprKind::Arithmetic(Arithmetic::Subtract, left, by) if left.span == read => {
+                Some(format!("{} -= {}", text(read), text(by.span)))
+            }
+            _ => None,
+        };
+        let name = self.view.program.attributes[slot.attribute].heading.name.to_string();
+        let warning = Warning::StoresModifiers {
+            name,
+            read,
+            unmodified: format!("base({})", text(read)),
+            adjusted,
+        }
+        .at(span);
+        self.findings.doubts.push(Doubt { warning, if_modified: Some(slot.attribute) });
+    }
+
+    /// A read of the slot that becomes part of the value, as against one that only steers it.
+    fn flows_from(&self, value: &Expr, slot: &Slot) -> Option<Span> {
+        let text =
+            |expr: &Expr| if expr.is_self() { "self" } else { self.view.source.snippet(expr.span) };
+        let same = |read: &Slot| {
+            read.attribute == slot.attribute
+                && text(&read.of) == text(&slot.of)
+                && read.index.as_ref().map(text) == slot.index.as_ref().map(text)
+        };
+        let parts: Vec<&Expr> = match &value.kind {
+            ExprKind::Read(read) if same(read) => return Some(value.span),
+            ExprKind::Arithmetic(_, left, right) => vec![left, right],
+            ExprKind::Negate(operand) | ExprKind::Not(operand) => vec![operand],
+            ExprKind::Builtin(_, arguments) => arguments.iter().collect(),
+            ExprKind::If { then, otherwise: Some(otherwise), .. } => vec![then, otherwise],
+            _ => return None,
+        };
+        parts.into_iter().find_map(|part| self.flows_from(part, slot))
+    }
+}
+
+/// The values that earlier arms take, as stretches that do not touch.
+struct Covered {
+    /// How far apart neighbouring values are.
+    step: i64,
+    stretches: BTreeMap<i64, i64>,
+}
+
+impl Covered {
+    fn holds(&self, (from, to): (i64, i64)) -> bool {
+        self.stretches.range(..=from).next_back().is_some_and(|(_, &end)| to <= end)
+    }
+
+    fn add(&mut self, (mut from, mut to): (i64, i64)) {
+        while let Some((&start, &end)) =
+            self.stretches.range(..=to.saturating_add(self.step)).next_back()
+            && end.saturating_add(self.step) >= from
+        {
+            self.stretches.remove(&start);
+            (from, to) = (from.min(start), to.max(end));
+        }
+        self.stretches.insert(from, to);
+    }
+}
+
+impl Expr {
+    pub(super) fn has_constant(&self) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= matches!(part.kind, ExprKind::Const(_)));
+        found
+    }
+}

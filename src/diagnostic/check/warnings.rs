@@ -1,0 +1,134 @@
+//! Rules that can run, but are unlikely to do what their author meant.
+
+use super::quoted;
+use crate::diagnostic::{Diagnostic, Mistake, Severity};
+use crate::source::Span;
+
+#[derive(Debug, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Warning {
+    UnpayableCost {
+        power: String,
+        resource: String,
+        least: i64,
+        most: i64,
+        cost: Span,
+        limit: Span,
+    },
+    NeverHolds {
+        power: String,
+        keyword: &'static str,
+        test: Span,
+        earlier: Option<Span>,
+    },
+    UnreadSave {
+        power: String,
+        save: Span,
+    },
+    NeverMaintained {
+        power: String,
+        cause: Span,
+    },
+    UnusedName {
+        name: String,
+        input: bool,
+    },
+    UnreachableArm,
+    ReplacedClause {
+        clause: String,
+        later: Span,
+    },
+    FeedbackLoop {
+        steps: Vec<(String, String, Span)>,
+    },
+    StoresModifiers {
+        name: String,
+        read: Span,
+        unmodified: String,
+        adjusted: Option<String>,
+    },
+    ExplodeBeforeKeep {
+        dice: String,
+        compound: String,
+    },
+    NameClash {
+        name: String,
+        other: Span,
+        system: String,
+    },
+}
+
+impl Mistake for Warning {
+    const SEVERITY: Severity = Severity::Warning;
+
+    fn word(self, it: Diagnostic) -> Diagnostic {
+        match self {
+            Self::UnpayableCost { power, resource, least, most, cost, limit } => it
+                .says(format!("`{power}` costs at least {least} `{resource}`, but nobody can have more than {most}"))
+                .label("this can never be paid")
+                .see(cost, "the cost")
+                .see(limit, "the most that it holds")
+                .help("lower the cost, or raise the resource's `max`"),
+            Self::NeverHolds { power, keyword, test, earlier } => {
+                let verb = if keyword == "needs" { "used" } else { "learned" };
+                it.says(format!("this `{keyword}` can never hold, so `{power}` can never be {verb}"))
+                    .label("this is always false")
+                    .see(test, "the test")
+                    .see(earlier.unwrap_or_default(), "given this")
+                    .help("look for a comparison that is the wrong way round, or an `and` that should be `or`")
+            }
+            Self::UnreadSave { power, save } => it
+                .says(format!("nothing in `{power}` reads the result of its `save`"))
+                .label("making the save changes nothing")
+                .see(save, "the save")
+                .help("`effect` runs whether or not the target saves: write `if not saved { ... }` in it"),
+            Self::NeverMaintained { power, cause } => it
+                .says(format!("`{power}` applies a condition `while maintained`, but has no `maintain` clause"))
+                .label("the condition ends as soon as the use does")
+                .see(cause, "applied here")
+                .help("add `maintain` to the power, or say how long it lasts, as in `for 1 minute`"),
+            Self::UnusedName { name, input } => it
+                .says(format!("nothing reads {}`{name}`", if input { "the input " } else { "" }))
+                .help(format!("use it, remove it, or call it `_{name}` to show that this is meant")),
+            Self::UnreachableArm => it
+                .says("this arm can never be reached")
+                .label("the arms above take all of its values")
+                .help("the first arm that fits wins: move this one up, or remove it"),
+            Self::ReplacedClause { clause, later } => it
+                .says(format!("this `{clause}` never counts, because a later one replaces it"))
+                .see(later, "only this one counts")
+                .help("keep one of them"),
+            Self::FeedbackLoop { steps } => feedback_loop(it, &steps),
+            Self::StoresModifiers { name, read, unmodified, adjusted } => {
+                let it = it
+                    .says(format!("this makes the modifiers on `{name}` permanent"))
+                    .see(read, "this includes its bonuses and penalties");
+                match adjusted {
+                    Some(text) => it.rewrite(text),
+                    None => it.help(format!("read it as `{unmodified}`, which leaves them out")),
+                }
+            }
+            Self::ExplodeBeforeKeep { dice, compound } => it
+                .says(format!("in {}, each explosion is a die of its own, which may not be kept", quoted(&dice)))
+                .help(format!("to add an explosion to the die that caused it, write {}", quoted(&compound)))
+                .offer(compound),
+            Self::NameClash { name, other, system } => it
+                .says(format!("another file for \"{system}\" also declares `{name}`"))
+                .see(other, "also declared here")
+                .help("the two files cannot be loaded together: rename one of these"),
+        }
+    }
+}
+
+/// Each step is the event that is heard, the event that is fired in answer, and where.
+fn feedback_loop(it: Diagnostic, steps: &[(String, String, Span)]) -> Diagnostic {
+    const SHOWN: usize = 8;
+    let answer =
+        |(heard, fired, _): &(String, String, Span)| format!("`{heard}` sets off `{fired}`");
+    let Some(first) = steps.first() else { return it };
+    let it = it
+        .says(format!("the answers to `{}` feed each other, and nothing stops them", first.0))
+        .label(answer(first))
+        .help("give one of them a `when` test, or give a power a `frequency` or a `cost`");
+    steps.iter().take(SHOWN).skip(1).fold(it, |it, step| it.see(step.2, answer(step)))
+}
