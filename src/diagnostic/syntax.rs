@@ -26,8 +26,9 @@ pub(crate) enum SyntaxMistake {
         place: Span,
         closer: Span,
     },
+    /// With no `place`, a later line closes it.
     UnclosedText {
-        place: Span,
+        place: Option<Span>,
     },
     UnclosedValue,
     UnknownEscape {
@@ -36,6 +37,9 @@ pub(crate) enum SyntaxMistake {
     ValueInTitle,
     ForeignComment {
         written: String,
+    },
+    UnitAsResource {
+        name: String,
     },
     ReservedName {
         name: String,
@@ -94,7 +98,10 @@ impl Mistake for SyntaxMistake {
                 .says("a `{` is missing at the end of this line")
                 .related(closer, "this `}` has nothing to close")
                 .help("add the `{` that opens the lines below"),
-            Self::UnclosedText { place } => insert(diagnostic, place, '"')
+            Self::UnclosedText { place: None } => diagnostic
+                .says("a text cannot run over several lines")
+                .help("close it on each line, and join the parts with a `+` at the end of the line"),
+            Self::UnclosedText { place: Some(place) } => insert(diagnostic, place, '"')
                 .says("this text is never closed")
                 .help("end it with `\"` on the same line; for a new line inside a text, write `\\n`"),
             Self::UnclosedValue => diagnostic
@@ -114,6 +121,9 @@ impl Mistake for SyntaxMistake {
                     .says(format!("`{name}` {reason}, so it cannot be a name"))
                     .help(format!("choose another name, such as `{name}_value`"))
             }
+            Self::UnitAsResource { name } => diagnostic
+                .says(format!("`{name}` is a unit of time, so it cannot name a resource"))
+                .help(format!("`cost 1 {name}` would read as a length of time: choose another name, such as `{name}_left`")),
             Self::SaidTwice { word, first } => diagnostic
                 .says(format!("`{word}` is given twice"))
                 .related(first, "first given here")

@@ -112,7 +112,7 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
     "dice need a number of sides" {
         "<number> d" => Likely("$1d6"),
     }
-    "which dice count is written with `kh`, `kl`, `dh` or `dl`" {
+    "dice are kept or dropped with `kh`, `kl`, `dh` or `dl`" {
         "<dice> [,] drop [the] lowest <number>" => Certain("$1dl$2"),
         "<dice> [,] drop [the] lowest" => Certain("$1dl1"),
         "<dice> [,] drop [the] highest" => Likely("$1dh1"),

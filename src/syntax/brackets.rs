@@ -97,6 +97,8 @@ struct Open {
     token: usize,
     bracket: Bracket,
     indent: usize,
+    /// Whether it is a `{` whose lines are not indented under it.
+    flush: bool,
 }
 
 /// Goes through one declaration, and blames no more brackets than it lacks partners for.
@@ -135,10 +137,16 @@ impl<'a> Pairing<'a> {
             for token in line.first..=line.last {
                 match self.tokens[token].kind {
                     Kind::Open(bracket) => {
-                        self.open.push(Open { token, bracket, indent: line.indent });
+                        self.open.push(Open { token, bracket, indent: line.indent, flush: false });
                     }
-                    Kind::Close(bracket) if token == line.first => {
-                        self.close_line(line, bracket, header, last);
+                    Kind::Close(bracket) if token == line.first || bracket == Bracket::Curly => {
+                        let header =
+                            header.filter(|_| token == line.first && bracket == Bracket::Curly);
+                        if self.is_extra(line, bracket) {
+                            self.leave_unopened(token, bracket, header);
+                        } else {
+                            self.close(token, bracket, last);
+                        }
                     }
                     Kind::Close(bracket) => self.close(token, bracket, last),
                     _ => {}
@@ -152,9 +160,12 @@ impl<'a> Pairing<'a> {
     }
 
     fn leave_outdented(&mut self, line: &Line, last: usize) {
-        while let Some(open) = self.open.last() {
+        while let Some(open) = self.open.last_mut() {
+            open.flush |=
+                open.token == last && open.bracket == Bracket::Curly && line.indent == open.indent;
             let closes = matches!(self.tokens[line.first].kind, Kind::Close(_));
-            let outside = line.indent < open.indent || line.indent == open.indent && !closes;
+            let outside =
+                line.indent < open.indent || line.indent == open.indent && !closes && !open.flush;
             if !outside || self.surplus[open.bracket as usize] <= 0 {
                 break;
             }
@@ -174,13 +185,10 @@ impl<'a> Pairing<'a> {
         self.faults.push(Fault::Unopened { close, header });
     }
 
-    fn close_line(&mut self, line: &Line, bracket: Bracket, header: Option<usize>, last: usize) {
+    /// Whether there is a closer to spare, and one on this line is indented past what is open.
+    fn is_extra(&self, line: &Line, bracket: Bracket) -> bool {
         let too_far_in = self.open.last().is_none_or(|open| line.indent > open.indent);
-        if too_far_in && self.surplus[bracket as usize] < 0 {
-            self.leave_unopened(line.first, bracket, header.filter(|_| bracket == Bracket::Curly));
-        } else {
-            self.close(line.first, bracket, last);
-        }
+        too_far_in && self.surplus[bracket as usize] < 0
     }
 
     fn close(&mut self, close: usize, bracket: Bracket, last: usize) {

@@ -243,7 +243,9 @@ impl Writer<'_> {
                 self.report(SyntaxMistake::ForeignComment { written: self.spelling(index) }, index);
             }
             (_, Kind::UnclosedText) => {
-                self.report(SyntaxMistake::UnclosedText { place: self.after(index) }, index);
+                let on_one_line = !own.contains(&b'\n');
+                let place_for_quote = on_one_line.then(|| self.after(index));
+                self.report(SyntaxMistake::UnclosedText { place: place_for_quote }, index);
                 place.fill(REPORTED);
             }
             (_, Kind::UnclosedValue) => {

@@ -236,6 +236,9 @@ impl<'a> Lexer<'a> {
         self.at += quote.len_utf8();
         let kind = if self.skip_words(is_quote).is_some() {
             Kind::UnclosedValue
+        } else if let Some(length) = rest_of_long_text(self.rest()) {
+            self.at += length;
+            Kind::UnclosedText
         } else {
             self.at = start + without_last_brackets(&self.text[start..self.at]).len();
             Kind::UnclosedText
@@ -293,6 +296,16 @@ impl<'a> Lexer<'a> {
             }
         }
     }
+}
+
+/// How far a text runs on over the next lines, if a quote nearby plainly ends it.
+fn rest_of_long_text(rest: &str) -> Option<usize> {
+    let near = &rest[..rest.floor_char_boundary(1000)];
+    let (at, quote) = near.char_indices().find(|&(_, c)| is_quote(c) || matches!(c, '{' | '}'))?;
+    let end = at + quote.len_utf8();
+    let ends_line =
+        near[end..].trim_start_matches([' ', '}']).chars().next().is_none_or(is_line_end);
+    (is_quote(quote) && ends_line).then_some(end)
 }
 
 /// An unclosed text runs to the end of its line, but leaves the brackets there that are not its own.

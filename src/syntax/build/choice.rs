@@ -2,7 +2,9 @@
 
 use super::Builder;
 use super::expr::broken;
+use crate::diagnostic::Mistake;
 use crate::diagnostic::syntax::SyntaxMistake;
+use crate::diagnostic::syntax_line::Slip;
 use crate::syntax::ast::*;
 use crate::syntax::grammar::{Node, Rule};
 use crate::syntax::slips::Place;
@@ -85,6 +87,11 @@ impl Builder<'_> {
     }
 
     fn pattern(&mut self, node: Node) -> Pattern {
+        if self.written(node) == "_" {
+            let slip = Slip::ForeignSyntax { message: "the arm for every other value is `else`" };
+            self.diagnostics.push(slip.at(node.span()).help("write `else`").repair("else"));
+            return Pattern::Else(node.span());
+        }
         let nodes = &mut node.children();
         let from = nodes.maybe(Rule::operand).map(|from| self.expr(from));
         match (from, nodes.maybe(Rule::dots)) {

@@ -7,6 +7,7 @@ use crate::source::Span;
 use crate::syntax::ast::*;
 use crate::syntax::grammar::{Node, Nodes, Rule};
 use crate::syntax::slips::Place;
+use crate::syntax::words;
 
 impl Builder<'_> {
     pub(super) fn declaration(&mut self, whole: Node) -> Declaration {
@@ -29,6 +30,10 @@ impl Builder<'_> {
         if node.rule() == Rule::function && heading.name.text.eq_ignore_ascii_case("d") {
             let name = heading.name.text.to_string();
             self.report(SyntaxMistake::ReservedName { name, dice: true }, heading.name.span);
+        }
+        if node.rule() == Rule::resource && words::is_unit(&heading.name.text) {
+            let name = heading.name.text.to_string();
+            self.report(SyntaxMistake::UnitAsResource { name }, heading.name.span);
         }
         let kind = self.declaration_kind(node, &mut nodes);
         Declaration { heading, overrides, kind, span: whole.span() }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Place;
 use crate::source::{SourceFile, Span};
 use crate::syntax::ast::ImportTarget;
-use crate::syntax::grammar::{self, Failure, reads_as_dice};
+use crate::syntax::grammar::{self, Failure, Rule, Tree, reads_as_dice};
 use crate::syntax::layout::Layout;
 use crate::syntax::token::{self, Bracket, Kind, Token};
 use crate::syntax::words;
@@ -51,13 +51,23 @@ impl Line {
 
     /// Where the grammar stops, if it cannot read this as a line of `place`.
     pub(super) fn failure(&self, place: Place) -> Option<Failure> {
+        self.read(place).err()
+    }
+
+    fn read(&self, place: Place) -> Result<Tree, Failure> {
         let source = SourceFile::new(self.origin.file, "", self.text.as_str());
         let mut faults = Vec::new();
         let layout = Layout::new(&source, &mut faults);
         if !faults.is_empty() {
-            return Some(Failure { at: 0, expected: Vec::new() });
+            return Err(Failure { at: 0, expected: Vec::new() });
         }
-        grammar::read(place.lone_rule(), &source, &layout, 0..layout.text.len()).err()
+        grammar::read(place.lone_rule(), &source, &layout, 0..layout.text.len())
+    }
+
+    /// Whether any line inside its braces is unreadable.
+    pub(super) fn holds_junk(&self) -> bool {
+        let is_junk = |(rule, _)| matches!(rule, Rule::junk | Rule::list_junk);
+        self.read(self.place).is_ok_and(|tree| tree.outline().any(is_junk))
     }
 
     /// The place in `text` of a place in the file.
@@ -105,10 +115,13 @@ impl Line {
         token.map_or(self.origin, |token| self.span(token.range()))
     }
 
-    /// The line as a message would quote it, if it is short enough.
-    pub(super) fn shown(&self) -> Option<String> {
-        let text = if self.elided > 0 { self.text.trim_end_matches('}') } else { &self.text };
-        (text.len() <= 120 && !text.contains(['\n', '\r'])).then(|| text.into())
+    /// The line of print that holds `offset`, if it is short enough for a message to quote.
+    pub(super) fn shown(&self, offset: usize) -> Option<String> {
+        let text = if self.elided > 0 { &self.text[..self.text.len() - 1] } else { &self.text };
+        let (before, after) = text.split_at(offset.min(text.len()));
+        let shown =
+            [before.rsplit(['\n', '\r']).next()?, after.split(['\n', '\r']).next()?].concat();
+        (shown.len() <= 120).then(|| shown.trim().into())
     }
 
     pub(crate) fn overrides(&self) -> bool {

@@ -107,7 +107,7 @@ fn moved(line: &Line, home: Home) -> Diagnostic {
         Place::Statements => Home::Statement,
         _ => Home::Declaration,
     };
-    let written = line.shown().filter(|_| line.elided == 0);
+    let written = line.shown(0).filter(|shown| *shown == line.text);
     let first_line =
         line.text.find(['\n', '\r']).unwrap_or(line.text.len() - usize::from(line.elided > 0));
     Slip::MisplacedLine { home, here, written }.at(line.span(0..first_line))
@@ -119,7 +119,7 @@ fn repaired(line: &Line, Repair { slip, tokens, meant, certain }: Repair) -> (Di
         false => line.span(line.range(tokens)),
     };
     let (old, new) = difference(&line.text, &meant.text);
-    let ours = meant.shown().unwrap_or_else(|| meant.text[new.clone()].trim().into());
+    let ours = meant.shown(new.start).unwrap_or_else(|| meant.text[new.clone()].trim().into());
     let title = if ours.is_empty() { "remove it".into() } else { format!("write `{ours}`") };
     let mut diagnostic = slip.at(span).help(&title);
     // An edit that reaches the last `}` would take the lines that were left out with it.
@@ -151,7 +151,9 @@ fn unexplained(line: &Line, stop: usize, expected: &[Rule]) -> Diagnostic {
         return Slip::UnknownLine { found: line.word(0).into(), here }.at(line.token_span(0));
     }
     let wanted = wanted(line, stop, expected);
-    let (after, found) = (line.word(stop.wrapping_sub(1)).into(), line.word(stop).into());
+    let (after, found) = (line.word(stop.wrapping_sub(1)).into(), line.word(stop));
+    // The `}` that ends a value in a text comes with the words after it.
+    let found = if found.starts_with('}') { "}" } else { found }.into();
     let diagnostic = match wanted {
         Some(wanted) if stop == line.tokens.len() => Slip::UnfinishedLine { after, wanted },
         wanted => Slip::Unexpected { found, wanted },

@@ -82,6 +82,9 @@ fn search(line: &Line, failure: &Failure, rounds: usize) -> Option<(Repair, bool
     for guess in habits(line, stop).chain(general) {
         let replaced = line.range(guess.tokens.clone());
         let meant = line.edited(replaced.clone(), &guess.ours);
+        if guess.ours.contains('}') && meant.holds_junk() {
+            continue;
+        }
         let left_before = line.text.len() - replaced.end.max(failure.at);
         let later = meant.failure(line.place);
         let advanced = later.as_ref().is_none_or(|later| meant.text.len() - later.at < left_before);
