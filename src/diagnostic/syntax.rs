@@ -37,6 +37,7 @@ pub(crate) enum SyntaxMistake {
     ValueInTitle,
     ForeignComment {
         written: String,
+        after_code: bool,
     },
     UnitAsResource {
         name: String,
@@ -114,7 +115,7 @@ impl Mistake for SyntaxMistake {
             Self::ValueInTitle => diagnostic
                 .says("a title, label or path cannot hold a `{value}`")
                 .help("write the words out, or write `\\{` for the brace itself"),
-            Self::ForeignComment { written } => foreign_comment(diagnostic, &written),
+            Self::ForeignComment { written, after_code } => foreign_comment(diagnostic, &written, after_code),
             Self::ReservedName { name, dice } => {
                 let reason = if dice { "reads as dice" } else { "is a word of the language" };
                 diagnostic
@@ -170,7 +171,7 @@ fn insert(mut diagnostic: Diagnostic, place: Span, text: impl Into<String>) -> D
     diagnostic
 }
 
-fn foreign_comment(diagnostic: Diagnostic, written: &str) -> Diagnostic {
+fn foreign_comment(diagnostic: Diagnostic, written: &str, after_code: bool) -> Diagnostic {
     let (mark, words) = written.split_at(2);
     let diagnostic = diagnostic.says(format!("a comment starts with `#`, not `{mark}`"));
     if mark == "/*" {
@@ -178,6 +179,6 @@ fn foreign_comment(diagnostic: Diagnostic, written: &str) -> Diagnostic {
     }
     let ours = format!("#{}", words.replacen('/', "#", usize::from(words.starts_with('/'))));
     let diagnostic = diagnostic.help(format!("write `{}`", ours.trim_end()));
-    // One word after `//` may be a divisor.
-    if words.trim().contains(' ') { diagnostic.repair(ours) } else { diagnostic.offer(ours) }
+    // After code, `//` may be a division.
+    if after_code { diagnostic.offer(ours) } else { diagnostic.repair(ours) }
 }

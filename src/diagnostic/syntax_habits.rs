@@ -86,11 +86,7 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
     "a space goes between a number and its unit" {
         "<number> <unit>" => Certain("$1 $2"),
     }
-    "a number is written in digits" {
-        "a/an/one <unit>" => Certain("1 $1"),
-        "two <unit>" => Certain("2 $1"),
-        "three <unit>" => Certain("3 $1"),
-        "ten <unit>" => Certain("10 $1"),
+    "a number is written in digits alone" {
         "<number> st/nd/rd/th" => Likely("$1"),
     }
     "an amount for each level is a product" {

@@ -149,7 +149,6 @@ pub(crate) struct Index {
 pub(crate) enum Type {
     Named(Name),
     List(Box<Type>, Span),
-    Broken(Span),
 }
 
 #[derive(Clone, Debug)]

@@ -240,7 +240,9 @@ impl Writer<'_> {
                 place[place.len() - 1] = if closes { b'"' } else { b'{' };
             }
             (_, Kind::ForeignComment) => {
-                self.report(SyntaxMistake::ForeignComment { written: self.spelling(index) }, index);
+                let after_code = self.tokens[..index].last().is_some_and(|before| before.is_code());
+                let written = self.spelling(index);
+                self.report(SyntaxMistake::ForeignComment { written, after_code }, index);
             }
             (_, Kind::UnclosedText) => {
                 let on_one_line = !own.contains(&b'\n');

@@ -105,6 +105,10 @@ const TYPES: [(&str, Type); 6] = [
     ("creature", Type::Creature),
 ];
 
+/// Numbers as a rulebook spells them: `once per day`, `for one minute`.
+const NUMBERS: [(&str, &[&str]); 4] =
+    [("1", &["one", "once"]), ("2", &["two", "twice"]), ("3", &["three"]), ("10", &["ten"])];
+
 /// What other languages, and rulebooks, call things that have a name here.
 const SYNONYMS: [(&str, &[&str]); 14] = [
     ("int", &["integer", "whole"]),
@@ -270,6 +274,9 @@ impl<'a> Typer<'a> {
         candidates: impl IntoIterator<Item = &'c str>,
     ) -> Option<String> {
         let lower = name.to_lowercase();
+        if let Some((digits, _)) = NUMBERS.iter().find(|(_, words)| words.contains(&&*lower)) {
+            return Some(digits.to_string());
+        }
         let synonym = SYNONYMS.iter().find(|(_, others)| others.contains(&lower.as_str()));
         let (synonym, mut offered) = (synonym.map(|(word, _)| *word), false);
         let candidates = candidates.into_iter().inspect(|&it| offered |= Some(it) == synonym);
@@ -320,7 +327,6 @@ impl<'a> Typer<'a> {
                 }
             }
             ast::Type::List(item, _) => Type::list(self.resolve_type(item)),
-            ast::Type::Broken(_) => Type::Any,
         }
     }
 }
