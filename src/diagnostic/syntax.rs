@@ -110,10 +110,10 @@ impl Mistake for SyntaxMistake {
                 .help("close the value with `}`, as in `\"{self} falls\"`, or write `\\{` for the brace itself"),
             Self::UnknownEscape { escaped } => diagnostic
                 .says(format!("`\\{escaped}` means nothing in a text"))
-                .help("write `\\\\` for a backslash; the other escapes are `\\n`, `\\\"` and `\\{`, and paths use `/`")
+                .help("write `\\\\` for a backslash; the other escapes are `\\n`, `\\\"` and `\\{`")
                 .offer(format!("\\\\{escaped}")),
             Self::ValueInTitle => diagnostic
-                .says("a title, label or path cannot hold a `{value}`")
+                .says("a title or label cannot hold a `{value}`")
                 .help("write the words out, or write `\\{` for the brace itself"),
             Self::ForeignComment { written, after_code } => foreign_comment(diagnostic, &written, after_code),
             Self::ReservedName { name, dice } => {
