@@ -66,9 +66,6 @@ mod tests {
         check::RuleMistake::VARIANTS,
         check::Warning::VARIANTS,
         syntax_line::Slip::VARIANTS,
-        check::NameMistake::VARIANTS,
-        check::TypeMistake::VARIANTS,
-        check::RuleMistake::VARIANTS,
     ];
 
     #[test]
