@@ -119,6 +119,8 @@ pub(super) enum Named {
 
 /// A clause, with what each of its formulas needs from the power that has it.
 pub(super) struct Piece {
+    /// Where it is written.
+    pub owner: Owner,
     pub clause: Arc<Clause>,
     pub readings: Vec<Reading>,
     pub modifiers: Vec<Influence>,

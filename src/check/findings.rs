@@ -1,16 +1,14 @@
 //! What checking turns up on the way.
 
-use std::collections::BTreeSet;
-
 use super::lint::Doubt;
 use super::notes::Obligation;
 use super::{Item, Reference};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest, shortened_to};
 use crate::source::Span;
 
 /// How many names may be compared in search of suggestions, so that many mistakes in a large
 /// program still take linear time.
-const COMPARISON_LIMIT: usize = 1_000_000;
+const COMPARISON_LIMIT: usize = 500_000;
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -58,7 +56,7 @@ impl Findings {
         self.references.iter_mut().for_each(|all| all.truncate(references));
     }
 
-    /// The candidate that `name` is most likely a slip for. Ties go to the first in the alphabet.
+    /// The candidate that `name` is most likely a slip for.
     pub(super) fn nearest<'a>(
         &mut self,
         name: &str,
@@ -67,37 +65,9 @@ impl Findings {
         if self.comparisons > COMPARISON_LIMIT {
             return None;
         }
-        let plain = plain(name);
-        let scored = candidates.into_iter().filter(|&it| it != name).filter_map(|candidate| {
-            self.comparisons += 1;
-            Some((distance(&plain, candidate)?, candidate))
-        });
-        scored.collect::<BTreeSet<_>>().first().map(|(_, near)| near.to_string())
+        let candidates: Vec<_> = candidates.into_iter().filter(|&it| it != name).collect();
+        self.comparisons += candidates.len();
+        let near = nearest(name, candidates.iter().copied());
+        near.or_else(|| shortened_to(name, candidates)).map(String::from)
     }
-}
-
-/// A name without case or underscores.
-fn plain(name: &str) -> String {
-    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
-}
-
-/// How far a candidate is from a plain name, if it is near at all.
-fn distance(name: &str, candidate: &str) -> Option<usize> {
-    const LONGEST: usize = 64;
-    const SHORTEST_PART: usize = 3;
-    let candidate = plain(candidate);
-    let (short, long) = match name.len() <= candidate.len() {
-        true => (name, candidate.as_str()),
-        false => (candidate.as_str(), name),
-    };
-    let allowed = (name.chars().count() / 3).min(3);
-    if long.len() <= LONGEST && long.len() - short.len() <= allowed {
-        let edits = strsim::osa_distance(short, long);
-        if edits <= allowed {
-            return Some(edits);
-        }
-    }
-    let shortened =
-        long.starts_with(short) || (short.len() > SHORTEST_PART && long.ends_with(short));
-    (short.len() >= SHORTEST_PART && shortened).then(|| allowed + long.len() - short.len())
 }

@@ -11,6 +11,7 @@ mod findings;
 mod graph;
 mod item;
 mod judge;
+mod libraries;
 mod lint;
 mod notes;
 mod subtyping;
@@ -101,6 +102,9 @@ impl Checked {
         let diagnostics = &mut done.findings.diagnostics;
         diagnostics.retain(|it| done.facts.reported.insert((it.code, it.span)));
         diagnostics.sort_by_key(|it| it.span);
+        if done.program.system.is_none() {
+            libraries::suggest_imports(&done.facts.files, diagnostics);
+        }
         (Checked { program: Arc::new(done.program), facts: Arc::new(done.facts) }, done.findings)
     }
 

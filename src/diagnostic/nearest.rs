@@ -15,3 +15,27 @@ pub(crate) fn nearest<'a>(
     };
     candidates.into_iter().filter_map(close).min().map(|(_, candidate)| candidate)
 }
+
+/// The candidate that `name` is short or long for, or that differs only in case and underscores.
+pub(crate) fn shortened_to<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    const SHORTEST_START: usize = 3;
+    const SHORTEST_END: usize = 5;
+    let name = plain(name);
+    let close = |candidate: &'a str| {
+        let other = plain(candidate);
+        let (short, long) =
+            if name.len() <= other.len() { (&name, &other) } else { (&other, &name) };
+        let starts = short.len() >= SHORTEST_START && long.starts_with(short);
+        let ends = short.len() >= SHORTEST_END && long.ends_with(short);
+        (starts || ends).then_some((long.len() - short.len(), candidate))
+    };
+    candidates.into_iter().filter_map(close).min().map(|(_, candidate)| candidate)
+}
+
+/// A name without its case and underscores.
+pub(super) fn plain(name: &str) -> String {
+    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
+}

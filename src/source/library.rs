@@ -25,6 +25,12 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
         .filter_map(|(name, file)| (file == MAIN).then_some(name))
 }
 
+/// The text of each file of rules, with the name of its library.
+pub(crate) fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let rules = EMBEDDED.iter().filter(|(path, _)| !path.ends_with(SAMPLES));
+    rules.filter_map(|(path, text)| Some((path.split_once('/')?.0, *text)))
+}
+
 pub(crate) fn exists(name: &str) -> bool {
     names().any(|library| library == name)
 }

@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod check;
+mod checker;
 mod errors;
 mod files;
 mod fmt;

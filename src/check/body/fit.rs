@@ -33,7 +33,9 @@ impl Typer<'_> {
             return expr;
         }
         let mut mistake = self.mismatch(self.culprit(&expr, wanted), wanted);
-        if let Some(heading) = because.filter(|heading| heading.span != Span::default()) {
+        if let Some(heading) =
+            because.filter(|it| it.span != Span::default() && mistake.code == "type-mismatch")
+        {
             mistake = mistake.related(
                 heading.span,
                 format!("`{}` is {}", heading.name, program.describe(wanted)),
@@ -45,13 +47,7 @@ impl Typer<'_> {
 
     /// The branch or item that keeps a value from fitting.
     fn culprit<'e>(&self, expr: &'e Expr, wanted: &Type) -> &'e Expr {
-        let branches: Vec<&Expr> = match &expr.kind {
-            ExprKind::Block(statements) => statements.last().into_iter().collect(),
-            ExprKind::If { then, otherwise: Some(otherwise), .. } => vec![then, otherwise],
-            ExprKind::Match(_, arms) => arms.iter().map(|arm| &arm.value).collect(),
-            _ => Vec::new(),
-        };
-        let misfit = branches.into_iter().find(|it| !self.view.program.fits(&it.ty, wanted));
+        let misfit = expr.branches().into_iter().find(|it| !self.view.program.fits(&it.ty, wanted));
         misfit.map_or(expr, |branch| self.culprit(branch, wanted))
     }
 
@@ -64,9 +60,7 @@ impl Typer<'_> {
             }
             _ => {}
         }
-        let (found, words) = (program.describe(&expr.ty), program.describe(wanted));
-        let mistake =
-            TypeMistake::TypeMismatch { text: text.clone(), found, wanted: words }.at(span);
+        let mistake = self.misfit(expr, &program.describe(wanted));
         let literal = matches!(expr.kind, ExprKind::Int(_) | ExprKind::Bool(_));
         match (&expr.ty, wanted) {
             (Type::Int, Type::Bool) if literal => mistake.help("write `true` or `false`"),
@@ -152,7 +146,7 @@ impl Typer<'_> {
         if expr.ty != Type::Nothing {
             return expr;
         }
-        let culprit = self.culprit(&expr, &Type::Int);
+        let culprit = expr.dead_end().unwrap_or(&expr);
         let no_value = TypeMistake::NoValue { text: self.text(culprit.span) }.at(culprit.span);
         self.report(match &culprit.kind {
             ExprKind::If { otherwise: None, .. } => TypeMistake::MissingElse.at(culprit.span),
@@ -191,7 +185,11 @@ impl Typer<'_> {
 
     /// A mismatch where no one type is what is wanted.
     pub(super) fn misfit(&self, expr: &Expr, wanted: &str) -> Diagnostic {
-        let (text, found) = (self.text(expr.span), self.view.program.describe(&expr.ty));
+        let (program, text) = (self.view.program, self.text(expr.span));
+        let found = match &expr.ty {
+            Type::Power(_) if text == program.show_type(&expr.ty) => "a power".into(),
+            ty => program.describe(ty),
+        };
         TypeMistake::TypeMismatch { text, found, wanted: wanted.into() }.at(expr.span)
     }
 
@@ -224,5 +222,26 @@ impl Typer<'_> {
             ty = joined;
         }
         ty
+    }
+}
+
+impl Expr {
+    /// The parts of a block, an `if` or a `match` that may give it its value.
+    pub(in crate::check) fn branches(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Block(statements) => statements.last().into_iter().collect(),
+            ExprKind::If { then, otherwise: Some(otherwise), .. } => vec![then, otherwise],
+            ExprKind::Match(_, arms) => arms.iter().map(|arm| &arm.value).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The statement that leaves it without a value.
+    fn dead_end(&self) -> Option<&Expr> {
+        match self.branches() {
+            _ if self.ty != Type::Nothing => None,
+            branches if branches.is_empty() => Some(self),
+            branches => branches.into_iter().find_map(Expr::dead_end),
+        }
     }
 }

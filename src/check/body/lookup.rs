@@ -154,14 +154,20 @@ impl<'a> View<'a> {
         self.meanings(&self.facts.variants, name)
     }
 
-    pub(super) fn variant_names(self) -> impl Iterator<Item = &'a str> {
+    pub(in crate::check) fn variant_names(self) -> impl Iterator<Item = &'a str> {
         let names = self.facts.variants.keys().map(|name| name.as_str());
         names.filter(move |name| self.variants(name).next().is_some())
     }
 
-    /// Whether the name belongs to a declaration that could not be read.
-    pub(super) fn is_broken(self, name: &str) -> bool {
-        self.meanings(&self.facts.items, name).any(|item| item.is_none())
+    /// Whether the name may belong to a declaration, or a file, that could not be read.
+    fn is_broken(self, name: &str) -> bool {
+        self.sight.is_some_and(|sight| sight.partial)
+            || self.meanings(&self.facts.items, name).any(|item| item.is_none())
+    }
+
+    /// Whether a name that means nothing here may be no slip of the pen.
+    pub(super) fn may_be_elsewhere(self, name: &str) -> bool {
+        self.is_broken(name) || self.unimported(name).is_some()
     }
 
     pub(in crate::check) fn names<T>(self, kind: &Kind<T>) -> impl Iterator<Item = &'a str> {
@@ -239,17 +245,14 @@ impl<'a> Typer<'a> {
     }
 
     /// Reports a name that means nothing here, unless an earlier mistake may be the cause.
-    pub(super) fn unknown<'c>(
+    pub(in crate::check) fn unknown<'c>(
         &mut self,
         name: &ast::Name,
         wanted: &'static str,
         candidates: impl IntoIterator<Item = &'c str>,
     ) {
         let view = self.view;
-        if name.text.is_empty()
-            || view.is_broken(&name.text)
-            || view.sight.is_some_and(|it| it.partial)
-        {
+        if name.text.is_empty() || view.is_broken(&name.text) {
             return;
         }
         let text = name.text.to_string();

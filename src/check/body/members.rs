@@ -195,7 +195,7 @@ impl Typer<'_> {
                 let (text, owner) = (self.text(of.span), program.describe(other));
                 let mistake = NameMistake::UnknownMember {
                     owner,
-                    noun: "part",
+                    noun: "field",
                     name: name.text.to_string(),
                     near: None,
                     known: Vec::new(),

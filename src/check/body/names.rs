@@ -272,7 +272,14 @@ impl<'a> Typer<'a> {
         } else if let Some((_, belongs)) = PLACED_WORDS.iter().find(|(word, _)| *word == text) {
             self.out_of_place(&format!("`{text}`"), belongs, name.span);
         } else if !shape.is_some_and(|shape| shape.open) {
+            let before = self.findings.diagnostics.len();
             self.misspelt_value(name, hint);
+            let unhelped = self.findings.diagnostics.len() > before && *hint == Type::Text;
+            if let Some(mistake) =
+                self.findings.diagnostics.pop_if(|it| unhelped && it.fixes.is_empty())
+            {
+                self.report(mistake.rewrite(format!("\"{text}\"")));
+            }
         }
     }
 
@@ -288,7 +295,7 @@ impl<'a> Typer<'a> {
         let view = self.view;
         if let Type::Enum(id) = *hint
             && name.text.starts_with(char::is_uppercase)
-            && !view.is_broken(&name.text)
+            && !view.may_be_elsewhere(&name.text)
         {
             self.no_such_variant(id, name);
             return;
@@ -318,19 +325,6 @@ impl<'a> Typer<'a> {
             "name",
             inner.map(|name| name.as_str()).chain(words.map(|it| it as &str)),
         );
-    }
-
-    /// Reports a name after `as` that is no variant.
-    pub(in crate::check) fn unknown_label(&mut self, name: &ast::Name) {
-        let before = self.findings.diagnostics.len();
-        self.unknown(name, "label", self.view.variant_names());
-        let unknown = self.findings.diagnostics[before..]
-            .iter_mut()
-            .find(|it| it.fixes.is_empty() && it.related.is_empty());
-        if let Some(mistake) = unknown {
-            mistake.help =
-                Some(format!("a label is a variant of an enum: `enum Bonus {{ {} }}`", name.text));
-        }
     }
 
     pub(super) fn no_such_variant(&mut self, id: EnumId, name: &ast::Name) -> Expr {

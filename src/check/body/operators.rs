@@ -2,8 +2,8 @@
 
 use super::{Typer, as_name};
 use crate::check::typed::*;
-use crate::diagnostic::Mistake;
 use crate::diagnostic::check::TypeMistake;
+use crate::diagnostic::{Diagnostic, Mistake};
 use crate::source::Span;
 use crate::syntax::ast::{self, Operator};
 
@@ -161,7 +161,7 @@ impl Typer<'_> {
             (Type::Int, _, ExprKind::Duration(amount, _)) if action == "add" => {
                 let unit = self.text(Span { start: amount.span.end, ..right.span });
                 let repaired = format!("({first} + {}){unit}", self.text(amount.span));
-                return self.reject(mistake.rewrite(repaired));
+                return self.reject_operator(mistake.rewrite(repaired), left, right);
             }
             (Type::Duration, Type::Int | Type::Number, _) => {
                 Some(format!("give the number a unit, as in `{} rounds`", self.operand_text(right)))
@@ -189,6 +189,19 @@ impl Typer<'_> {
             }
             _ => None,
         };
-        self.reject(crate::diagnostic::Diagnostic { help, ..mistake })
+        self.reject_operator(Diagnostic { help, ..mistake }, left, right)
+    }
+
+    /// Points a mistake at the operator, so that each operand can have a label of its own.
+    fn reject_operator(&mut self, mistake: Diagnostic, left: &Expr, right: &Expr) -> Expr {
+        let gap =
+            Span { start: left.span.end, end: right.span.start.max(left.span.end), ..left.span };
+        let text = self.view.source.snippet(gap);
+        let start = gap.range().end - text.trim_start().len();
+        self.report(Diagnostic {
+            span: Some(Span::new(gap.file, start..start + text.trim().len())),
+            ..mistake
+        });
+        Expr::broken(left.span.to(right.span))
     }
 }

@@ -9,7 +9,7 @@ use crate::check::facts::{Influence, Named, Owner};
 use crate::check::notes::{Notes, Stage};
 use crate::check::typed::*;
 use crate::diagnostic::Mistake;
-use crate::diagnostic::check::{Loop, NameMistake, Purpose, TypeMistake};
+use crate::diagnostic::check::{Loop, Purpose, TypeMistake};
 use crate::source::Span;
 use crate::syntax::ast::{self, PartKind};
 
@@ -182,7 +182,7 @@ impl Checker {
         let mut typer = self.typer(Site::new(Home::Creature, Purpose::Modifier));
         let typed = match as_name(label) {
             Some(name) => typer.bare_variant(&name, &Type::Any).or_else(|| {
-                typer.unknown_label(&name);
+                typer.unknown(&name, "label", typer.view.variant_names());
                 None
             })?,
             None => typer.value(label, &Type::Any),
@@ -277,13 +277,10 @@ impl Checker {
             return self.formula(site.purposed(Purpose::Span), span, &Type::Duration);
         };
         let repaired = format!("1 {}", unit.text);
-        let mistake =
-            NameMistake::UnknownName { name: unit.text.to_string(), wanted: "name", near: None }
-                .at(span.span);
-        let mistake = mistake
-            .label("a unit of time needs a number")
-            .help(format!("write `{repaired}`"))
-            .repair(repaired);
+        let (text, found, wanted) =
+            (unit.text.to_string(), "a unit".into(), "a length of time".into());
+        let mistake = TypeMistake::TypeMismatch { text, found, wanted }.at(span.span);
+        let mistake = mistake.help(format!("write `{repaired}`")).repair(repaired);
         Body::of(self.plain().reject(mistake))
     }
 }

@@ -65,8 +65,9 @@ impl Checker {
                     take(&mut within.formula),
                 );
                 let clause = kind.map(|kind| Arc::new(Clause { kind, span: clause.span }));
-                pieces[at] =
-                    clause.map(|clause| Arc::new(Piece { clause, readings, modifiers, formula }));
+                pieces[at] = clause.map(|clause| {
+                    Arc::new(Piece { owner: shaped.owner, clause, readings, modifiers, formula })
+                });
             }
         }
         self.facts.shape_mut(shaped.owner).incomplete |= within.incomplete;

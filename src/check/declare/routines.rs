@@ -20,13 +20,14 @@ impl Checker {
         if matches!(item, Item::Const(_) | Item::Scenario(_)) {
             self.facts.untyped.insert(item);
         }
-        let Some(mut now) = self.signature(&it.written.ast.kind) else { return };
+        let Some(now) = self.signature(&it.written.ast.kind) else { return };
         if let Some((original, Some(was))) = it.original.zip(self.of_original(it, Self::signature))
             && !self.keeps(&now, &was)
         {
             self.override_mismatch(it.written, original, self.show(&was), self.show(&now));
-            now.parameters.iter_mut().for_each(|parameter| parameter.ty = Type::Any);
-            now.returns = Type::Any;
+            // Its uses were written for one signature or the other, so none is judged.
+            let entries = self.facts.items.get_mut(&it.heading.name).into_iter().flatten();
+            entries.for_each(|entry| entry.meaning = None);
         }
         let Signature { parameters, returns } = now;
         match item {
@@ -243,15 +244,8 @@ impl Checker {
 impl Expr {
     /// The expressions that it may end with.
     fn tails<'a>(&'a self, found: &mut Vec<&'a Expr>) {
-        match &self.kind {
-            ExprKind::Block(statements) => {
-                statements.last().iter().for_each(|last| last.tails(found))
-            }
-            ExprKind::If { then, otherwise, .. } => {
-                [then].into_iter().chain(otherwise).for_each(|it| it.tails(found))
-            }
-            ExprKind::Match(_, arms) => arms.iter().for_each(|arm| arm.value.tails(found)),
-            _ => found.push(self),
-        }
+        let branches = self.branches();
+        found.extend(branches.is_empty().then_some(self));
+        branches.into_iter().for_each(|branch| branch.tails(found));
     }
 }

@@ -225,7 +225,7 @@ impl Dependencies<'_> {
             (
                 !new_files.contains(&span.file),
                 !modifies(node) && !set_here(span),
-                matches!(node, Node::Function(_)),
+                self.is_bystander(node),
                 span,
             )
         };
@@ -242,6 +242,12 @@ impl Dependencies<'_> {
             steps: steps.into_iter().map(|(node, span)| (self.name(node), span)).collect(),
         }
         .at(span)
+    }
+
+    /// A function, or a field as a trait sets it, is sound until something else closes the loop.
+    fn is_bystander(&self, node: Node) -> bool {
+        let Node::Field(owner, field) = node else { return matches!(node, Node::Function(_)) };
+        self.facts.shape(owner).formulas.get(&field).is_some_and(|piece| piece.owner != owner)
     }
 
     fn name(&self, node: Node) -> String {

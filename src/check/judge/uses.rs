@@ -160,7 +160,7 @@ impl<'a> Supply<'a> {
 
 fn some_roll(program: &Program) -> &str {
     let roll = program.attributes.iter().find(|(_, it)| matches!(it.kind, AttributeKind::Roll(_)));
-    roll.map_or("ROLL", |(_, roll)| &roll.heading.name)
+    roll.map_or("Dodge", |(_, roll)| &roll.heading.name)
 }
 
 impl Piece {

@@ -1,7 +1,8 @@
 //! Mistakes in declaring and using names.
 
 use super::{indefinite, quoted, some_of};
-use crate::diagnostic::{Diagnostic, Mistake};
+use crate::diagnostic::nearest::plain;
+use crate::diagnostic::{Diagnostic, Fix, Mistake};
 use crate::source::Span;
 
 #[derive(Debug, strum::IntoStaticStr, strum::VariantNames)]
@@ -11,6 +12,10 @@ pub(crate) enum NameMistake {
         name: String,
         wanted: &'static str,
         near: Option<String>,
+    },
+    ForgottenLibrary {
+        name: String,
+        library: &'static str,
     },
     NotImported {
         name: String,
@@ -89,8 +94,24 @@ impl Mistake for NameMistake {
                 let it = it.says(format!("unknown {wanted} `{name}`")).label("not declared");
                 match near {
                     Some(near) => did_you_mean(it, &name, near),
-                    None => it.help(format!("declare `{name}`, or `import` the rules that do")),
+                    None => it.help(format!(
+                        "declare it{}, or `import` the rules that do",
+                        declaration(&name, wanted)
+                    )),
                 }
+            }
+            Self::ForgottenLibrary { name, library } => {
+                let top = it.span.map(|span| Span { start: 0, end: 0, ..span });
+                let edits =
+                    top.map(|top| (top, format!("import {library}\n"))).into_iter().collect();
+                let fixes =
+                    vec![Fix { title: format!("add `import {library}`"), edits, certain: false }];
+                Diagnostic { fixes, ..it }
+                    .says(format!(
+                        "`{name}` belongs to `{library}`, which this file does not import"
+                    ))
+                    .label("not imported")
+                    .help(format!("add `import {library}` at the top of this file"))
             }
             Self::NotImported { name, declared, file } => it
                 .says(format!("`{name}` is declared in a file that this one does not import"))
@@ -170,9 +191,23 @@ impl Mistake for NameMistake {
     }
 }
 
+/// How such a thing is declared, as the end of a sentence.
+fn declaration(name: &str, wanted: &str) -> String {
+    let line = match wanted {
+        "condition" | "event" => format!("{wanted} {name}"),
+        "trait" | "power" | "character" | "enum" => format!("{wanted} {name} {{ ... }}"),
+        "stat" => format!("stat {name}: int = 0"),
+        "resource" => format!("resource {name} max 10"),
+        "roll" => format!("roll {name} = d20"),
+        "type" => format!("enum {name} {{ ... }}"),
+        "label" => format!("enum Bonus {{ {name} }}"),
+        _ => return String::new(),
+    };
+    format!(" with `{line}`")
+}
+
 /// A name that differs only in case or underscores is certainly the one that was meant.
 fn did_you_mean(it: Diagnostic, name: &str, near: String) -> Diagnostic {
-    let plain = |text: &str| text.replace('_', "").to_lowercase();
     let it = it.help(format!("did you mean `{near}`?"));
     if plain(name) == plain(&near) { it.repair(near) } else { it.offer(near) }
 }

@@ -62,7 +62,7 @@ impl Purpose {
             Self::Limit => "a resource's limit",
             Self::Requires => "`requires`",
             Self::Guard => "a `when`, `while` or `where` test",
-            Self::Modifier | Self::RollModifier => "this part of a modifier",
+            Self::Modifier | Self::RollModifier => "this modifier",
             Self::Sheet => "a character's sheet",
             Self::Bounds => "a limit on a use",
             Self::Span => "a repeating span of time",
