@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Item;
+use super::echoes::Echoes;
 use super::files::{Files, Position};
 use super::judge::Effects;
 use super::lint::Feed;
@@ -41,6 +42,7 @@ pub(super) struct Facts {
     pub sheets: Table<CreatureId, Vec<Influence>>,
     pub effects: FxHashMap<Routine, Effects>,
     pub feeds: Vec<Feed>,
+    pub echoes: Echoes,
     /// The code and place of each mistake so far, so that none is reported again.
     pub reported: FxHashSet<(&'static str, Option<Span>)>,
     /// The two ends of each mistake that a trait makes, which its powers are not blamed for.

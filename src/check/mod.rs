@@ -5,6 +5,7 @@
 
 mod body;
 mod declare;
+mod echoes;
 mod facts;
 mod files;
 mod findings;
@@ -15,6 +16,8 @@ mod libraries;
 mod lint;
 mod notes;
 mod subtyping;
+#[cfg(test)]
+mod tests;
 pub(crate) mod typed;
 
 use std::sync::{Arc, LazyLock};

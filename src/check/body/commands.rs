@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::members::Path;
+use super::paths::Path;
 use super::{Opening, Typer, as_name, kind};
 use crate::check::facts::{Aim, Named, Owner};
 use crate::check::notes::{Effect, Note, Want};

@@ -51,6 +51,7 @@ impl Typer<'_> {
             ExprKind::Call { function, .. } => {
                 return self.note(Note::Discards(*function), expr.span);
             }
+            _ if expr.holds_mistake() => return,
             _ if self.site.home == Home::Test && expr.ty == Type::Bool => {
                 mistake.rewrite(format!("expect {text}"))
             }

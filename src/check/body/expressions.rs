@@ -73,7 +73,9 @@ impl Typer<'_> {
         if unit == Unit::Round {
             self.note(Note::Rounds, span);
         }
-        Expr::new(ExprKind::Duration(self.boxed(amount, &Type::Number), unit), Type::Duration, span)
+        let amount = self.boxed(amount, &Type::Number);
+        let ty = if amount.is_broken() { Type::Any } else { Type::Duration };
+        Expr::new(ExprKind::Duration(amount, unit), ty, span)
     }
 
     fn dice(&mut self, term: &Term<ast::Expr>, span: Span) -> Expr {

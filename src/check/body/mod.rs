@@ -16,6 +16,7 @@ mod matches;
 mod members;
 mod names;
 mod operators;
+mod paths;
 mod scripts;
 mod statements;
 
@@ -241,6 +242,12 @@ impl Expr {
 
     pub(super) fn broken(span: Span) -> Self {
         Self::new(ExprKind::Broken, Type::Any, span)
+    }
+
+    pub(super) fn holds_mistake(&self) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= part.is_broken());
+        found
     }
 
     pub(super) fn is_broken(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What a bare name means: a local, a part of the power or condition around it, a declaration or
 //! a variant, in that order.
 
-use super::members::Path;
+use super::paths::Path;
 use super::{Home, Role, Typer, kind};
 use crate::check::Item;
 use crate::check::facts::Named;

@@ -1,6 +1,6 @@
 //! The way in to every kind of statement; bindings, assignments and early exits.
 
-use super::members::Path;
+use super::paths::Path;
 use super::{Home, Role, Typer};
 use crate::check::Item;
 use crate::check::notes::{Effect, Note, Stage, Want};
@@ -85,9 +85,7 @@ impl Typer<'_> {
         let value = self.value(&binding.value, &Type::Any);
         let mut ty = value.ty.clone();
         if binding.mutable && matches!(ty.innermost(), (Type::Any, 1..)) {
-            let mut sound = before == self.findings.diagnostics.len();
-            value.walk(&mut |part| sound &= part.ty != Type::Any);
-            if sound {
+            if !value.holds_mistake() && before == self.findings.diagnostics.len() {
                 self.report(
                     TypeMistake::UntypedList { name: name.text.to_string() }.at(value.span),
                 );

@@ -236,6 +236,7 @@ impl Checker {
                 }
             }
         }
+        self.facts.echoes.no_such_field(&name.text);
         within.incomplete = true;
         None
     }
@@ -260,7 +261,7 @@ impl Checker {
         ClauseKind::Input { var, within: bounds, default }
     }
 
-    fn targeting(&mut self, written: &ast::Targeting, within: &Clauses) -> Targeting {
+    fn targeting(&mut self, written: &ast::Targeting, within: &mut Clauses) -> Targeting {
         let candidate = within.playing(Stage::Where);
         match written {
             ast::Targeting::One { filter } => {
@@ -274,9 +275,11 @@ impl Checker {
                 ),
                 filter: self.guard(candidate, filter.as_ref()),
             },
-            ast::Targeting::Fixed(who) => Targeting::Fixed(
-                self.body(within.playing(Stage::Aiming), |typer| typer.creatures(who)),
-            ),
+            ast::Targeting::Fixed(who) => {
+                let who = self.body(within.playing(Stage::Aiming), |typer| typer.creatures(who));
+                within.incomplete |= who.expr.ty == Type::Any;
+                Targeting::Fixed(who)
+            }
         }
     }
 

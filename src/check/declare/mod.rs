@@ -13,7 +13,7 @@ mod sheets;
 
 pub(super) use built_in::built_in;
 use compact_str::CompactString;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::body::{Home, Site, Typer, View};
 use super::facts::{Facts, Owner};
@@ -42,8 +42,6 @@ pub(super) struct Checker {
     noted: Option<Vec<(Note, Span)>>,
     /// The formulas of the clause being checked that depend on its power.
     readings: Vec<Reading>,
-    /// The names of functions that were meant to give a value, and have been reported for lacking `->`.
-    arrowless: FxHashSet<Span>,
 }
 
 /// A declaration, and the file whose names it sees.
@@ -74,7 +72,6 @@ pub(super) fn check(base: &Checked, units: &[Unit], findings: Findings) -> Check
         owner: CompactString::default(),
         noted: None,
         readings: Vec::new(),
-        arrowless: FxHashSet::default(),
     };
     checker.facts.files.add(units);
     let declared = checker.names(units);
@@ -109,6 +106,7 @@ impl Checker {
         self.enter(it.written);
         match (&it.written.ast.kind, it.item) {
             (Ast::System { settings }, _) => self.system(it, settings),
+            (Ast::Broken, _) => self.unreadable(it.written.ast.span),
             (Ast::Test { body }, _) => self.test(it, body),
             (Ast::Function { parameters, body, .. }, Some(Item::Function(id))) => {
                 self.function(id, parameters, body)
@@ -152,10 +150,6 @@ impl Checker {
             &self.docket,
             &mut self.findings,
         );
-        let follows = |it: &Diagnostic| {
-            it.related.first().is_some_and(|(span, _)| self.arrowless.contains(span))
-        };
-        self.findings.diagnostics.retain(|it| it.code != "no-value" || !follows(it));
         lint::program(
             &self.program,
             &mut self.facts,
@@ -164,6 +158,11 @@ impl Checker {
             &self.docket,
             &mut self.findings,
         );
+        self.findings.diagnostics.retain(|it| !self.facts.echoes.includes(it, &self.facts.files));
+    }
+
+    fn unreadable(&mut self, line: Span) {
+        self.facts.echoes.unreadable(self.facts.files.snippet(line));
     }
 
     fn enter(&mut self, written: Written) {

@@ -170,7 +170,7 @@ impl Checker {
                 RuleMistake::MissingResultType { name: heading.name.to_string(), ty }
                     .at(heading.span),
             );
-            self.arrowless.insert(heading.span);
+            self.facts.echoes.arrowless(heading.span);
         }
     }
 

@@ -150,6 +150,9 @@ impl Checker {
 
     /// Takes from a clause what other code needs to know, and yields any name that it declares.
     fn outline(&mut self, clause: &ast::Clause, shape: &mut Shape) -> Option<Named> {
+        if let Ast::Broken(_) = clause.kind {
+            self.unreadable(clause.span);
+        }
         let (name, named) = match &clause.kind {
             Ast::Field(field) => {
                 let Parameter { heading, ty, .. } = self.parameter(field, "field");

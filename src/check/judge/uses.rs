@@ -7,12 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Assembly;
 use super::effects::Inference;
-use crate::check::facts::{Owner, Piece};
+use crate::check::facts::{Facts, Owner, Piece};
 use crate::check::notes::{Note, Reading, Routine, Stage, Want};
 use crate::check::typed::*;
 use crate::diagnostic::check::{NameMistake, RuleMistake};
 use crate::diagnostic::{Diagnostic, Mistake};
 use crate::source::Span;
+
+const AFTER_SAVE: &str =
+    "in `effect`, which runs after each target's save; a `var` can keep it for later";
 
 /// The clauses that give a use its words.
 #[derive(Default)]
@@ -21,6 +24,8 @@ struct Supply<'a> {
     vars: FxHashMap<UseVarId, (usize, &'a Piece)>,
     /// Whether there can be only one, and the clause.
     target: Option<(bool, Span)>,
+    /// The `target` clause reads an input or a `let`, so the targets are chosen after the inputs.
+    aims_late: bool,
     trigger: Option<EventId>,
     check: bool,
     save: bool,
@@ -61,7 +66,7 @@ pub(super) fn judge(
     inference: &mut Inference,
     blamed: &mut FxHashSet<(Span, Span)>,
 ) -> Vec<Diagnostic> {
-    let supply = Supply::of(assembly);
+    let supply = Supply::of(assembly, inference.facts);
     let mut judge = Judge {
         assembly,
         supply,
@@ -83,7 +88,7 @@ pub(super) fn judge(
 }
 
 impl<'a> Supply<'a> {
-    fn of(assembly: &'a Assembly) -> Self {
+    fn of(assembly: &'a Assembly, facts: &Facts) -> Self {
         let mut supply = Self::default();
         for (position, piece) in assembly.pieces.iter().enumerate() {
             match &piece.clause.kind {
@@ -97,6 +102,7 @@ impl<'a> Supply<'a> {
                         Targeting::Fixed(who) => !matches!(who.expr.ty, Type::List(_)),
                     };
                     supply.target = Some((single, piece.clause.span));
+                    supply.aims_late = piece.reads_variable(assembly.owner, facts);
                 }
                 ClauseKind::Trigger { event, .. } => supply.trigger = Some(*event),
                 ClauseKind::Check { .. } => supply.check = true,
@@ -118,6 +124,9 @@ impl<'a> Supply<'a> {
                 let ordered_until = if piece.is_let() { Stage::Paying } else { Stage::Input };
                 (stage <= ordered_until && *declared >= position).then_some(Lack::Later(var))?
             }
+            Want::Target | Want::Targets if stage == Stage::Input && !self.aims_late => {
+                return None;
+            }
             Want::Target if stage < Stage::Where => {
                 Lack::Place("in `where`, or after the inputs and targets are chosen")
             }
@@ -127,9 +136,9 @@ impl<'a> Supply<'a> {
             Want::Check if stage <= Stage::Check => Lack::Place(
                 "after the `check` is rolled: in `each`, `save`, `effect`, `failure`, `after` or `maintain`",
             ),
-            Want::Save if stage != Stage::Effect => Lack::Place(
-                "in `effect`, which runs after each target's save; a `var` can keep it for later",
-            ),
+            Want::Save if !matches!(stage, Stage::Effect | Stage::Failure | Stage::After) => {
+                Lack::Place(AFTER_SAVE)
+            }
             Want::Event(_) if stage == Stage::Maintain => Lack::Place(
                 "outside `maintain`, which outlasts the event; a `let` can keep it for later",
             ),
@@ -149,6 +158,7 @@ impl<'a> Supply<'a> {
             (Want::Save, _) if !self.save => {
                 lacks("save", &format!("save {} vs 10", some_roll(program)))
             }
+            (Want::Save, Some((false, _))) if !has_current => Some(Lack::Place(AFTER_SAVE)),
             (Want::Maintain, _) if !self.maintain => lacks("maintain", "maintain"),
             (Want::Event(id), _) if self.trigger != Some(id) => {
                 lacks("trigger", &format!("trigger {}", program.events[id].heading.name))
@@ -164,6 +174,22 @@ fn some_roll(program: &Program) -> &str {
 }
 
 impl Piece {
+    /// Whether it reads an input or a `let`, itself or through fields.
+    fn reads_variable(&self, owner: Owner, facts: &Facts) -> bool {
+        let mut pending: Vec<_> = self.readings.iter().flat_map(|it| it.notes.iter()).collect();
+        let mut fields = FxHashSet::default();
+        while let Some((note, _)) = pending.pop() {
+            match *note {
+                Note::Wants(Want::Var(_)) => return true,
+                Note::OwnField(field) if fields.insert(field) => {
+                    pending.extend(facts.formula(owner, field))
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
     fn is_let(&self) -> bool {
         matches!(self.clause.kind, ClauseKind::Let(..))
     }

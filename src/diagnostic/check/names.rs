@@ -171,9 +171,7 @@ impl Mistake for NameMistake {
                 }
             }
             Self::RivalOverrides { name, first } => it
-                .says(format!(
-                    "`{name}` is overridden twice, and neither override comes after the other"
-                ))
+                .says(format!("`{name}` is overridden twice, and nothing says which wins"))
                 .see(first, "also overridden here")
                 .help("keep one, or have the file whose rule should win import the other"),
             Self::OverrideMismatch { name, was, now, original } => it

@@ -1,0 +1,181 @@
+//! Chains of names and indexes, and reading the attribute or item that they end in.
+
+use super::{Home, Typer};
+use crate::check::Item;
+use crate::check::notes::{At, Effect, Layer, Note};
+use crate::check::typed::*;
+use crate::diagnostic::Mistake;
+use crate::diagnostic::check::{NameMistake, TypeMistake};
+use crate::source::Span;
+use crate::syntax::ast;
+
+/// The start of a chain of names, which may need more before it is a value.
+pub(super) enum Path {
+    Value(Expr),
+    /// A creature's attribute, before any index.
+    Attribute(Expr, AttributeId),
+    Slot(Slot),
+    /// `x.Blessed`, before the name of an argument.
+    Condition(Expr, ConditionId),
+}
+
+impl Typer<'_> {
+    pub(super) fn path(&mut self, expr: &ast::Expr, hint: &Type) -> Path {
+        match &expr.kind {
+            ast::ExprKind::Name(text) => {
+                self.name(&ast::Name { text: text.clone(), span: expr.span }, hint)
+            }
+            ast::ExprKind::Member(of, name) => self.member(of, name, expr.span),
+            ast::ExprKind::Index(of, index) => self.index(of, index, expr.span),
+            _ => Path::Value(self.expr(expr, hint)),
+        }
+    }
+
+    /// The attribute that a path ends in, or else its value.
+    pub(super) fn slot(&mut self, path: Path, span: Span) -> Result<Slot, Expr> {
+        match path {
+            Path::Value(value) => Err(value),
+            Path::Slot(slot) => Ok(slot),
+            Path::Attribute(of, attribute) => match self.view.program.attributes[attribute].index {
+                None => Ok(Slot { of, attribute, index: None }),
+                Some(_) => Err(self.missing_index(attribute, span)),
+            },
+            Path::Condition(of, id) => {
+                let Heading { name, span: declared, .. } =
+                    &self.view.program.conditions[id].heading;
+                let mistake = NameMistake::WrongKind {
+                    name: name.to_string(),
+                    is: "condition",
+                    wanted: "value",
+                    declared: *declared,
+                };
+                Err(self
+                    .reject(mistake.at(span).rewrite(format!("{} has {name}", self.text(of.span)))))
+            }
+        }
+    }
+
+    pub(super) fn read(&mut self, path: Path, span: Span) -> Expr {
+        match self.slot(path, span) {
+            Ok(slot) => self.read_slot(slot, Layer::Modified, ExprKind::Read, span),
+            Err(value) => value,
+        }
+    }
+
+    pub(super) fn read_slot(
+        &mut self,
+        slot: Slot,
+        layer: Layer,
+        read: fn(Box<Slot>) -> ExprKind,
+        span: Span,
+    ) -> Expr {
+        let attribute = slot.attribute;
+        let ty = self.type_of(Item::Attribute(attribute));
+        if slot.of.is_broken() {
+            return Expr::broken(span);
+        }
+        let index = match &slot.index {
+            Some(Expr { kind: ExprKind::Local(LocalId(0)), .. })
+                if self.site.home == Home::Indexed =>
+            {
+                At::Same
+            }
+            Some(index) => self.view.facts.constant(index).map_or(At::Any, At::Fixed),
+            None => At::Any,
+        };
+        if matches!(self.view.program.attributes[attribute].kind, AttributeKind::Roll(_)) {
+            self.does(Effect::Rolls, span);
+        }
+        self.note(Note::Reads { attribute, index, layer, own: slot.of.is_self() }, span);
+        Expr::new(read(Box::new(slot)), ty, span)
+    }
+
+    pub(in crate::check) fn missing_index(&mut self, attribute: AttributeId, span: Span) -> Expr {
+        let program = self.view.program;
+        let Attribute { heading, index, .. } = &program.attributes[attribute];
+        let (over, example) = match *index {
+            Some(Domain::Enum(id)) => {
+                let of = &program.enums[id];
+                let first = of.variants.first().map_or("...", |variant| &variant.name);
+                (format!("`{}`", of.heading.name), first.to_string())
+            }
+            Some(Domain::Range(from, to)) => {
+                (format!("number from {from} to {to}"), from.to_string())
+            }
+            Some(Domain::Creature) | None => ("creature".into(), "self".into()),
+        };
+        self.reject(
+            TypeMistake::MissingIndex { name: heading.name.to_string(), over, example }.at(span),
+        )
+    }
+
+    /// Checks what stands in an attribute's square brackets.
+    pub(in crate::check) fn attribute_index(&mut self, id: AttributeId, index: &ast::Expr) -> Expr {
+        let attribute = &self.view.program.attributes[id];
+        let name = attribute.heading.name.to_string();
+        let Some(domain) = attribute.index else {
+            if self.view.facts.unindexable.contains(&id) {
+                return Expr::broken(index.span);
+            }
+            let found = "a single value".into();
+            return self.reject(TypeMistake::NotIndexed { text: name, found }.at(index.span));
+        };
+        let typed = self.expect(index, &domain.ty());
+        if let (Domain::Range(from, to), Some(index)) = (domain, self.view.facts.constant(&typed))
+            && !(from..=to).contains(&index)
+        {
+            return self
+                .reject(TypeMistake::IndexOutOfRange { name, index, from, to }.at(typed.span));
+        }
+        typed
+    }
+
+    fn index(&mut self, of: &ast::Expr, index: &ast::Expr, span: Span) -> Path {
+        let list = match self.path(of, &Type::Any) {
+            Path::Attribute(of, attribute) if self.takes_index(attribute) => {
+                let index = Some(self.attribute_index(attribute, index));
+                return Path::Slot(Slot { of, attribute, index });
+            }
+            path => self.read(path, of.span),
+        };
+        Path::Value(match &list.ty {
+            Type::List(item) => {
+                let (ty, index) = ((**item).clone(), self.expect(index, &Type::Int));
+                if let Some(index @ ..1) = self.view.facts.constant(&index) {
+                    let name = self.text(list.span);
+                    self.report(
+                        TypeMistake::IndexOutOfRange { name, index, from: 1, to: i64::MAX }
+                            .at(span),
+                    );
+                }
+                Expr::new(ExprKind::Index(Box::new(list), Box::new(index)), ty, span)
+            }
+            Type::Any => Expr::broken(span),
+            other => {
+                let (text, found) = (self.text(list.span), self.view.program.describe(other));
+                self.reject(TypeMistake::NotIndexed { text, found }.at(span))
+            }
+        })
+    }
+
+    fn takes_index(&self, attribute: AttributeId) -> bool {
+        self.view.program.attributes[attribute].index.is_some()
+            || self.view.facts.unindexable.contains(&attribute)
+    }
+}
+
+impl Expr {
+    pub(in crate::check) fn is_self(&self) -> bool {
+        matches!(self.kind, ExprKind::Context(Context::SelfCreature))
+    }
+}
+
+impl Domain {
+    pub(crate) fn ty(self) -> Type {
+        match self {
+            Domain::Enum(id) => Type::Enum(id),
+            Domain::Range(..) => Type::Int,
+            Domain::Creature => Type::Creature,
+        }
+    }
+}
