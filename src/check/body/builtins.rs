@@ -123,7 +123,8 @@ impl Typer<'_> {
             Builtin::Sum => {
                 let adds = |ty: &Type| ty.is_numeric() || matches!(ty, Type::Duration | Type::Any);
                 let list = self.list_where(values[0], &Type::Any, adds, "a list of numbers");
-                let ty = list.ty.item().clone();
+                let empty = *list.ty.item() == Type::Any && !list.holds_mistake();
+                let ty = if empty { Type::Int } else { list.ty.item().clone() };
                 (list, ty)
             }
             Builtin::Count => (self.sequence(values[0], &Type::Any), Type::Int),
@@ -131,13 +132,7 @@ impl Typer<'_> {
                 (self.expect(values[0], &Type::list(Type::Bool)), Type::Bool)
             }
         };
-        let empty_sum = function == Builtin::Sum
-            && matches!(&argument.kind, ExprKind::List(it) if it.is_empty());
-        Expr::new(
-            ExprKind::Builtin(function, vec![argument]),
-            if empty_sum { Type::Int } else { ty },
-            span,
-        )
+        Expr::new(ExprKind::Builtin(function, vec![argument]), ty, span)
     }
 
     fn list_where(
