@@ -1,14 +1,17 @@
 //! A language for tabletop powers: check them, play them against characters, and get their exact odds.
 
+mod analysis;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod compile;
 mod diagnostic;
 mod dice;
 mod load;
 mod parallel;
 mod source;
 mod syntax;
+mod vm;
 
 pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable, printable_line};
 pub use load::{LibraryFiles, Loaded, PathError, Workspace};

@@ -9,6 +9,7 @@ mod load;
 mod nearest;
 pub(crate) mod pages;
 mod printable;
+pub(crate) mod run;
 pub(crate) mod syntax;
 pub(crate) mod syntax_dice;
 pub(crate) mod syntax_habits;

@@ -172,7 +172,7 @@ impl<'a> Typer<'a> {
         );
         let path = match index.map(|index| self.attribute_index(attribute, index)) {
             None => Path::Attribute(of, attribute),
-            index => Path::Slot(Slot { of, attribute, index }),
+            index => Path::Slot(Access { of, attribute, index }),
         };
         let roll = self.read(path, span);
         self.fit(roll, &Type::Int, None)

@@ -14,7 +14,7 @@ pub(super) enum Path {
     Value(Expr),
     /// A creature's attribute, before any index.
     Attribute(Expr, AttributeId),
-    Slot(Slot),
+    Slot(Access),
     /// `x.Blessed`, before the name of an argument.
     Condition(Expr, ConditionId),
 }
@@ -32,12 +32,12 @@ impl Typer<'_> {
     }
 
     /// The attribute that a path ends in, or else its value.
-    pub(super) fn slot(&mut self, path: Path, span: Span) -> Result<Slot, Expr> {
+    pub(super) fn slot(&mut self, path: Path, span: Span) -> Result<Access, Expr> {
         match path {
             Path::Value(value) => Err(value),
             Path::Slot(slot) => Ok(slot),
             Path::Attribute(of, attribute) => match self.view.program.attributes[attribute].index {
-                None => Ok(Slot { of, attribute, index: None }),
+                None => Ok(Access { of, attribute, index: None }),
                 Some(_) => Err(self.missing_index(attribute, span)),
             },
             Path::Condition(of, id) => {
@@ -64,9 +64,9 @@ impl Typer<'_> {
 
     pub(super) fn read_slot(
         &mut self,
-        slot: Slot,
+        slot: Access,
         layer: Layer,
-        read: fn(Box<Slot>) -> ExprKind,
+        read: fn(Box<Access>) -> ExprKind,
         span: Span,
     ) -> Expr {
         let attribute = slot.attribute;
@@ -134,7 +134,7 @@ impl Typer<'_> {
         let list = match self.path(of, &Type::Any) {
             Path::Attribute(of, attribute) if self.takes_index(attribute) => {
                 let index = Some(self.attribute_index(attribute, index));
-                return Path::Slot(Slot { of, attribute, index });
+                return Path::Slot(Access { of, attribute, index });
             }
             path => self.read(path, of.span),
         };

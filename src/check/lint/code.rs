@@ -108,10 +108,10 @@ impl Linter<'_> {
     }
 
     /// A read of the slot that becomes part of the value, as against one that only steers it.
-    fn flows_from(&self, value: &Expr, slot: &Slot) -> Option<Span> {
+    fn flows_from(&self, value: &Expr, slot: &Access) -> Option<Span> {
         let text =
             |expr: &Expr| if expr.is_self() { "self" } else { self.view.source.snippet(expr.span) };
-        let same = |read: &Slot| {
+        let same = |read: &Access| {
             read.attribute == slot.attribute
                 && text(&read.of) == text(&slot.of)
                 && read.index.as_ref().map(text) == slot.index.as_ref().map(text)

@@ -42,10 +42,10 @@ pub(crate) enum ExprKind {
     Const(ConstId),
     Context(Context),
     /// An attribute's value with its modifiers; a roll is rolled.
-    Read(Box<Slot>),
+    Read(Box<Access>),
     /// `base(x)`: without modifiers.
-    Base(Box<Slot>),
-    Maximum(Box<Slot>),
+    Base(Box<Access>),
+    Maximum(Box<Access>),
     /// `x.Blessed.amount`.
     Argument {
         of: Box<Expr>,
@@ -218,7 +218,7 @@ pub(crate) enum Figure {
 
 /// An attribute of a creature. For a bare name, `of` is `SelfCreature` with an empty span.
 #[derive(Clone, Debug)]
-pub(crate) struct Slot {
+pub(crate) struct Access {
     pub of: Expr,
     pub attribute: AttributeId,
     pub index: Option<Expr>,
@@ -230,7 +230,7 @@ pub(crate) enum Place {
     /// A `UseVar`, an `Event` field or `Target`.
     Context(Context),
     /// A stat or a resource.
-    Slot(Slot),
+    Slot(Access),
 }
 
 /// Arguments in the order written, each with its parameter's position. The rest have defaults.
@@ -431,7 +431,7 @@ fn values<K>(arguments: &[(K, Expr)]) -> impl Iterator<Item = &Expr> {
     arguments.iter().map(|(_, value)| value)
 }
 
-impl Slot {
+impl Access {
     fn parts(&self) -> impl Iterator<Item = &Expr> {
         [&self.of].into_iter().chain(&self.index)
     }

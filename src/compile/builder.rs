@@ -1,0 +1,223 @@
+//! Emitting instructions: registers, labels, and the scope that names are read in.
+
+use std::sync::OnceLock;
+
+use super::power::PowerFrame;
+use super::*;
+use crate::check::typed::*;
+use crate::source::Span;
+
+/// A place in the code that jumps can name before it is reached.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mark(u32);
+
+pub(super) struct Builder<'a> {
+    pub image: &'a Image,
+    pub program: &'a Program,
+    /// Whether the code keeps a log.
+    pub logged: bool,
+    /// The span that instructions are blamed on.
+    pub span: Span,
+    pub scope: Scope<'a>,
+    /// The power whose registers the frame starts with.
+    pub power: Option<&'a PowerFrame>,
+    /// `this`, in a power or a passive.
+    pub this: Option<(PowerId, Register)>,
+    /// The arguments of the condition that the code belongs to.
+    pub arguments: Vec<Arg>,
+    /// Where an `end` block finds its `reason`.
+    pub reason: Register,
+    pub exits: Exits,
+    /// In scripts, tests and scenarios, guards are checked after each statement.
+    pub scripted: bool,
+    /// Where each of a scenario's reports goes.
+    pub reports: Vec<script::Destination>,
+    pub pinned: Vec<Register>,
+    /// How many more bodies may be copied in place of a call.
+    pub inlining: u32,
+    instructions: Vec<Instruction>,
+    spans: Vec<Span>,
+    marks: Vec<u32>,
+    free: Register,
+    registers: u32,
+}
+
+/// The locals of the body being compiled.
+#[derive(Clone, Default)]
+pub(super) struct Scope<'a> {
+    pub locals: &'a [Local],
+    pub places: Vec<Arg>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Exits {
+    pub leave_loop: Option<Mark>,
+    pub next_target: Option<Mark>,
+    pub failure: Option<Mark>,
+}
+
+impl<'a> Builder<'a> {
+    /// A builder for a frame that is given its first `given` registers, `self` included.
+    pub(super) fn new(image: &'a Image, given: usize) -> Self {
+        Self {
+            image,
+            program: &image.program,
+            logged: image.mode == Mode::Logged,
+            span: Span::default(),
+            scope: Scope::default(),
+            power: None,
+            this: None,
+            arguments: Vec::new(),
+            reason: NONE,
+            exits: Exits::default(),
+            scripted: false,
+            reports: Vec::new(),
+            pinned: Vec::new(),
+            inlining: 2_000,
+            instructions: Vec::new(),
+            spans: Vec::new(),
+            marks: Vec::new(),
+            free: given as u32,
+            registers: given as u32,
+        }
+    }
+
+    /// Code for one body, whose parameters follow `self`.
+    pub(super) fn routine(image: &'a Image, body: &'a Body, parameters: usize, role: Role) -> Code {
+        let mut builder = Self::new(image, 1 + parameters);
+        let value = builder.body(body, &registers(1, parameters));
+        builder.finish(value, role)
+    }
+
+    pub(super) fn finish(mut self, value: Arg, role: Role) -> Code {
+        let constant = match value {
+            Arg::Int(value) if self.instructions.is_empty() => Some(i64::from(value)),
+            _ => None,
+        };
+        self.emit(Op::Return, [value]);
+        for instruction in self.instructions.iter_mut().filter(|it| it.target != NONE) {
+            instruction.target = self.marks[instruction.target as usize];
+        }
+        let Self { instructions, spans, registers, pinned, .. } = self;
+        Code { instructions, spans, registers, role, constant, pinned, liveness: OnceLock::new() }
+    }
+
+    /// Compiles a body in place, with its first locals standing for `given`.
+    pub(super) fn body(&mut self, body: &'a Body, given: &[Arg]) -> Arg {
+        self.within(body, given, |this| this.expr(&body.expr))
+    }
+
+    pub(super) fn within<T>(
+        &mut self,
+        body: &'a Body,
+        given: &[Arg],
+        f: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mut places = given.to_vec();
+        places.resize(body.locals.len().max(given.len()), Arg::Int(0));
+        let outer = std::mem::replace(&mut self.scope, Scope { locals: &body.locals, places });
+        self.span = body.expr.span;
+        let result = f(self);
+        self.scope = outer;
+        result
+    }
+
+    /// Runs `f`, and then takes back the registers that it used.
+    pub(super) fn temporary(&mut self, f: impl FnOnce(&mut Self)) {
+        let free = self.free;
+        f(self);
+        self.free = free;
+    }
+
+    pub(super) fn register(&mut self) -> Register {
+        self.free += 1;
+        self.registers = self.registers.max(self.free);
+        self.free - 1
+    }
+
+    pub(super) fn registers_in_use(&self) -> usize {
+        self.free as usize
+    }
+
+    pub(super) fn mark(&mut self) -> Mark {
+        self.marks.push(NONE);
+        Mark(self.marks.len() as u32 - 1)
+    }
+
+    pub(super) fn place(&mut self, mark: Mark) {
+        self.marks[mark.0 as usize] = self.instructions.len() as u32;
+    }
+
+    pub(super) fn here(&mut self) -> Mark {
+        let mark = self.mark();
+        self.place(mark);
+        mark
+    }
+
+    pub(super) fn instruction(
+        &mut self,
+        op: Op,
+        args: impl IntoIterator<Item = Arg>,
+        out: Register,
+        target: Option<Mark>,
+    ) {
+        let target = target.map_or(NONE, |mark| mark.0);
+        self.instructions.push(Instruction { op, args: args.into_iter().collect(), out, target });
+        self.spans.push(self.span);
+    }
+
+    pub(super) fn emit(&mut self, op: Op, args: impl IntoIterator<Item = Arg>) {
+        self.instruction(op, args, NONE, None);
+    }
+
+    /// Emits an instruction whose result goes to a new register.
+    pub(super) fn value(&mut self, op: Op, args: impl IntoIterator<Item = Arg>) -> Arg {
+        let out = self.register();
+        self.instruction(op, args, out, None);
+        Arg::Register(out)
+    }
+
+    pub(super) fn branch(&mut self, op: Op, args: impl IntoIterator<Item = Arg>, target: Mark) {
+        self.instruction(op, args, NONE, Some(target));
+    }
+
+    pub(super) fn jump(&mut self, target: Mark) {
+        self.branch(Op::Jump, [], target);
+    }
+
+    pub(super) fn assign(&mut self, out: Register, value: Arg) {
+        if value != Arg::Register(out) {
+            self.instruction(Op::Move, [value], out, None);
+        }
+    }
+
+    /// A new register that starts with `value`.
+    pub(super) fn copy(&mut self, value: Arg) -> Register {
+        let out = self.register();
+        self.assign(out, value);
+        out
+    }
+
+    pub(super) fn int(&mut self, value: i64) -> Arg {
+        i32::try_from(value).map_or_else(|_| self.value(Op::Int(value), []), Arg::Int)
+    }
+
+    pub(super) fn note(&mut self, note: Note, args: impl IntoIterator<Item = Arg>) {
+        if self.logged {
+            self.emit(Op::Note(note), args);
+        }
+    }
+
+    /// Records, for coverage, that play got to `span`.
+    pub(super) fn reach(&mut self, span: Span) {
+        self.span = span;
+        if self.image.mode == Mode::Logged && self.image.covering {
+            self.note(Note::Reach, []);
+        }
+    }
+}
+
+/// `count` registers in a row.
+pub(super) fn registers(first: Register, count: usize) -> Vec<Arg> {
+    (first..).take(count).map(Arg::Register).collect()
+}

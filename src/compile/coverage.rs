@@ -1,0 +1,89 @@
+//! The places in a program that a test can reach, as the compiled code records them.
+
+use super::footprint::{clause_bodies, handler_bodies, part_bodies};
+use crate::check::typed::*;
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Point {
+    /// Reached when the power is used, or when anything of its own is.
+    Power(PowerId),
+    /// A `needs` is reached when it refuses, and any other clause when it runs.
+    Clause,
+    Branch,
+}
+
+/// Every point outside tests and scenarios, once, in order.
+pub(crate) fn points(program: &Program) -> Vec<(Span, Point)> {
+    let mut points = Vec::new();
+    let mut bodies: Vec<&Body> = program.functions.iter().map(|(_, it)| &it.body).collect();
+    for (_, attribute) in program.attributes.iter() {
+        if let AttributeKind::Derived(body) | AttributeKind::Roll(body) = &attribute.kind {
+            bodies.push(body);
+        }
+    }
+    for (_, rule) in program.handlers.iter() {
+        points.push((rule.handler.body.expr.span, Point::Clause));
+        bodies.extend(handler_bodies(&rule.handler));
+    }
+    for (_, condition) in program.conditions.iter() {
+        points.extend(parts(&condition.parts).map(|span| (span, Point::Clause)));
+        bodies.extend(part_bodies(&condition.parts));
+    }
+    for (id, power) in program.powers.iter() {
+        points.push((power.heading.span, Point::Power(id)));
+        for clause in &power.clauses {
+            points
+                .extend(clause_points(&clause.kind).into_iter().map(|span| (span, Point::Clause)));
+            bodies.extend(clause_bodies(&clause.kind));
+        }
+    }
+    for body in bodies {
+        body.expr.walk(&mut |expr| {
+            points.extend(branches(expr).into_iter().map(|it| (it.span, Point::Branch)))
+        });
+    }
+    points.sort_unstable();
+    points.dedup_by_key(|(span, _)| *span);
+    points
+}
+
+fn clause_points(clause: &ClauseKind) -> Vec<Span> {
+    use ClauseKind as K;
+    match clause {
+        K::Requires(Demand { condition: body, .. })
+        | K::Needs(Demand { condition: body, .. })
+        | K::Cost(Cost { amount: body, .. })
+        | K::Check { roll: body, .. }
+        | K::Save { roll: body, .. }
+        | K::Learning(body)
+        | K::Step(_, body) => vec![body.expr.span],
+        K::Maintain(it) => it
+            .upkeep
+            .iter()
+            .map(|(cost, _)| cost.amount.expr.span)
+            .chain(parts(&it.parts))
+            .collect(),
+        K::Passive { parts: its, .. } => parts(its).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn parts(parts: &Parts) -> impl Iterator<Item = Span> {
+    let handlers = parts.handlers.iter().map(|it| &it.body);
+    let blocks = handlers.chain(parts.every.iter().map(|it| &it.body)).chain(&parts.end);
+    parts.modifiers.iter().map(|it| it.span).chain(blocks.map(|body| body.expr.span))
+}
+
+fn branches(expr: &Expr) -> Vec<&Expr> {
+    match &expr.kind {
+        ExprKind::If { then, otherwise, .. } => {
+            [&**then].into_iter().chain(otherwise.as_deref()).collect()
+        }
+        ExprKind::Match(_, arms) => arms.iter().map(|arm| &arm.value).collect(),
+        ExprKind::For { body, .. }
+        | ExprKind::While { body, .. }
+        | ExprKind::Repeat { body, .. } => vec![body],
+        _ => Vec::new(),
+    }
+}

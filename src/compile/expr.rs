@@ -1,0 +1,365 @@
+//! Expressions that yield a value without changing anything themselves.
+
+use std::sync::Arc;
+
+use super::builder::{Builder, registers};
+use super::*;
+use crate::check::typed::*;
+
+/// What a statement yields.
+pub(super) const NOTHING: Arg = Arg::Int(0);
+
+impl<'a> Builder<'a> {
+    pub(super) fn expr(&mut self, expr: &'a Expr) -> Arg {
+        let outer = self.span;
+        if expr.span.start != expr.span.end {
+            self.span = expr.span;
+        }
+        let value = match self.combined(expr) {
+            Some(value) => value,
+            None => self.plain(expr),
+        };
+        self.span = outer;
+        value
+    }
+
+    pub(super) fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Arg> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// Evaluates `operands` in order, and then `op` on them.
+    pub(super) fn apply_op(&mut self, op: Op, operands: impl IntoIterator<Item = &'a Expr>) -> Arg {
+        let args = self.exprs(operands);
+        self.value(op, args)
+    }
+
+    /// Dice that are told, or rolled, together with the expression around them.
+    fn combined(&mut self, expr: &'a Expr) -> Option<Arg> {
+        if self.logged { self.tallied(expr) } else { self.pooled(expr) }
+    }
+
+    fn plain(&mut self, expr: &'a Expr) -> Arg {
+        use ExprKind as K;
+        match &expr.kind {
+            K::Int(value) => self.int(*value),
+            K::Number(value) => self.value(Op::Number(Arc::new((**value).clone())), []),
+            K::Bool(value) => Arg::Int(i32::from(*value)),
+            K::Literal(text) => self.value(Op::Literal(Arc::new(text.to_string())), []),
+            K::Text(pieces) => self.text(pieces),
+            K::Duration(count, unit) => self.duration(count, *unit),
+            K::Variant(_, position) => Arg::Int(*position as i32),
+            K::Creature(id) => Arg::Int(id.0 as i32),
+            K::Nobody => NOBODY,
+            K::Creatures => self.value(Op::Creatures, []),
+            K::Variants(id) => {
+                let last = self.program.enums[*id].variants.len() as i32 - 1;
+                self.value(Op::Range, [Arg::Int(0), Arg::Int(last)])
+            }
+            K::List(items) => self.apply_op(Op::List, items),
+            K::Range(first, last) => self.apply_op(Op::Range, [&**first, last]),
+            K::Comprehension(comprehension) => self.comprehension(comprehension),
+            K::Local(id) => self.local(*id),
+            K::Const(id) => match self.program.consts[*id].value.expr.kind {
+                K::Int(_) | K::Bool(_) | K::Variant(..) => {
+                    self.plain(&self.program.consts[*id].value.expr)
+                }
+                _ => self.value(Op::Const(*id), []),
+            },
+            K::Context(context) => self.context(*context),
+            K::Read(slot) => self.read(slot),
+            K::Base(slot) => {
+                let cell = self.slot(slot);
+                self.base(slot.attribute, cell)
+            }
+            K::Maximum(slot) => {
+                let cell = self.slot(slot);
+                self.value(Op::Maximum(slot.attribute), cell)
+            }
+            K::Argument { of, condition, parameter } => {
+                self.apply_op(Op::Argument(*condition, *parameter), [&**of])
+            }
+            K::Power { owner, power } => self.apply_op(Op::Power(*power), [&**owner]),
+            K::Member(power, member) => self.apply_op(Op::Member(*member), [&**power]),
+            K::Item(record, position) => {
+                let record = self.expr(record);
+                self.value(Op::Item, [record, Arg::Int(*position as i32 + 1)])
+            }
+            K::Index(list, position) => self.apply_op(Op::Item, [&**list, position]),
+            K::Dice(term) => self.roll([(1, &**term)], Yield::Total, false),
+            K::Faces(term) => self.roll([(1, &**term)], Yield::Faces, false),
+            K::Negate(operand) => {
+                let operand = self.expr(operand);
+                self.arithmetic(Arithmetic::Subtract, Arg::Int(0), operand, &expr.ty)
+            }
+            K::Not(operand) => self.apply_op(Op::Not, [&**operand]),
+            K::Arithmetic(operator, left, right) => {
+                let (left, right) = (self.expr(left), self.expr(right));
+                self.arithmetic(*operator, left, right, &expr.ty)
+            }
+            K::Compare(comparison, left, right) => self.compare(*comparison, left, right),
+            K::And(..) | K::Or(..) => self.truth(expr),
+            K::In(item, list) => {
+                let item = self.expr(item);
+                self.contains(list, item)
+            }
+            K::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, &expr.ty),
+            K::Call { function, receiver, arguments } => {
+                let me = receiver.as_ref().map_or(SELF, |receiver| self.expr(receiver));
+                let arguments =
+                    self.arguments(&self.program.functions[*function].parameters, arguments);
+                self.value(Op::Call(*function), [me].into_iter().chain(arguments))
+            }
+            K::Scenario(id, arguments) => {
+                let arguments = self.arguments(&self.program.scenarios[*id].parameters, arguments);
+                self.value(Op::Scenario(*id), [NOBODY].into_iter().chain(arguments))
+            }
+            K::Has { who, condition, by } => {
+                let stacks = self
+                    .apply_op(Op::Stacks(*condition), [&**who].into_iter().chain(by.as_deref()));
+                self.value(Op::Compare(Comparison::Greater), [stacks, Arg::Int(0)])
+            }
+            K::Stacks { who, condition, by } => {
+                self.apply_op(Op::Stacks(*condition), [&**who].into_iter().chain(by.as_deref()))
+            }
+            K::HasTrait(power, id) => self.apply_op(Op::HasTrait(*id), [&**power]),
+            K::Known(who, filter) => self.apply_op(Op::Known(filter.clone()), [&**who]),
+            K::Maintained(who, filter) => self.apply_op(Op::Maintained(filter.clone()), [&**who]),
+            K::If { condition, then, otherwise } => {
+                self.conditional(condition, then, otherwise.as_deref(), Self::expr)
+            }
+            K::Match(subject, arms) => self.matching(subject, arms, Self::expr),
+            K::Block(statements) => self.block(statements),
+            K::Fire { event, arguments, on } => self.fire(*event, arguments, on.as_deref()),
+            K::Command(command) => self.command(command),
+            K::Ask { question, otherwise } => self.ask(question, otherwise),
+            K::Odds(measure, block) => self.odds(*measure, block),
+            _ => {
+                self.statement(expr);
+                NOTHING
+            }
+        }
+    }
+
+    fn text(&mut self, pieces: &'a [Expr]) -> Arg {
+        let mut args = Vec::new();
+        let piece = |expr: &'a Expr| match &expr.kind {
+            ExprKind::Literal(text) => Piece::Literal((**text).into()),
+            _ => {
+                args.push(self.expr(expr));
+                Piece::Value(expr.ty.clone())
+            }
+        };
+        let pieces = pieces.iter().map(piece).collect();
+        self.value(Op::Text(pieces), args)
+    }
+
+    fn duration(&mut self, count: &'a Expr, unit: Unit) -> Arg {
+        let count = self.expr(count);
+        let seconds = match unit {
+            Unit::Second => Arg::Int(1),
+            Unit::Round => self.value(Op::RoundLength, []),
+            Unit::Minute => Arg::Int(60),
+            Unit::Hour => Arg::Int(3_600),
+            Unit::Day => Arg::Int(86_400),
+            Unit::Week => Arg::Int(604_800),
+        };
+        self.arithmetic(Arithmetic::Multiply, count, seconds, &Type::Duration)
+    }
+
+    pub(super) fn arithmetic(
+        &mut self,
+        operator: Arithmetic,
+        left: Arg,
+        right: Arg,
+        ty: &Type,
+    ) -> Arg {
+        if let (Arg::Int(left), Arg::Int(right)) = (left, right) {
+            let (left, right) = (i64::from(left), i64::from(right));
+            match operator {
+                Arithmetic::Add => return self.int(left + right),
+                Arithmetic::Subtract => return self.int(left - right),
+                Arithmetic::Multiply => return self.int(left * right),
+                Arithmetic::Divide | Arithmetic::Mod => {}
+            }
+        }
+        self.value(
+            if *ty == Type::Int { Op::Whole(operator) } else { Op::Exact(operator) },
+            [left, right],
+        )
+    }
+
+    /// A `var` is copied, since the rest of the expression may assign it.
+    fn local(&mut self, id: LocalId) -> Arg {
+        let place = self.scope.places[id.index()];
+        match self.variable(id) {
+            Some(cell) => self.value(Op::Load(cell), [place]),
+            None => place,
+        }
+    }
+
+    pub(super) fn variable(&self, id: LocalId) -> Option<Cell> {
+        let local = self.scope.locals.get(id.index()).filter(|local| local.mutable)?;
+        Some(Cell::Variable { whole: local.ty == Type::Int })
+    }
+
+    fn compare(&mut self, comparison: Comparison, left: &'a Expr, right: &'a Expr) -> Arg {
+        let ints = left.ty == Type::Int && right.ty == Type::Int;
+        // A cell is tested after the other side is evaluated, so that side must not change it.
+        if ints && self.is_cell(left) && !self.may_change(right) {
+            return self.test(comparison, left, right);
+        }
+        if ints && self.is_cell(right) && !self.may_change(right) {
+            let left = self.expr(left);
+            let (cell, place) = self.cell(right);
+            return self
+                .value(Op::Test(cell, mirrored(comparison)), [left].into_iter().chain(place));
+        }
+        self.apply_op(Op::Compare(comparison), [left, right])
+    }
+
+    fn test(&mut self, comparison: Comparison, left: &'a Expr, right: &'a Expr) -> Arg {
+        let (cell, place) = self.cell(left);
+        let right = self.expr(right);
+        self.value(Op::Test(cell, comparison), [right].into_iter().chain(place))
+    }
+
+    /// Whether an expression reads a stored value as it stands.
+    pub(super) fn is_cell(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Local(id) => self.variable(*id).is_some(),
+            ExprKind::Read(slot) => {
+                self.is_stored(slot.attribute) && !self.is_modified(slot.attribute)
+            }
+            ExprKind::Base(slot) => self.is_stored(slot.attribute),
+            _ => false,
+        }
+    }
+
+    fn cell(&mut self, expr: &'a Expr) -> (Cell, Vec<Arg>) {
+        match &expr.kind {
+            ExprKind::Read(slot) | ExprKind::Base(slot) => {
+                (Cell::Slot(slot.attribute), self.slot(slot).to_vec())
+            }
+            ExprKind::Local(id) => {
+                (Cell::Variable { whole: true }, vec![self.scope.places[id.index()]])
+            }
+            _ => unreachable!("only a cell is tested"),
+        }
+    }
+
+    /// Whether evaluating an expression might assign something. It errs towards yes.
+    pub(super) fn may_change(&self, expr: &Expr) -> bool {
+        let mut changes = false;
+        expr.walk(&mut |inner| changes |= matches!(inner.kind, ExprKind::Assign(..)));
+        changes || Footprint::of_expr(self.program, &self.image.layout, expr).changes
+    }
+
+    /// A range is compared with its ends, and never listed.
+    pub(super) fn contains(&mut self, list: &'a Expr, item: Arg) -> Arg {
+        let ExprKind::Range(first, last) = &list.kind else {
+            let list = self.expr(list);
+            return self.value(Op::Contains, [list, item]);
+        };
+        let (first, last) = (self.expr(first), self.expr(last));
+        self.between(item, Some(first), Some(last))
+    }
+
+    pub(super) fn between(&mut self, item: Arg, first: Option<Arg>, last: Option<Arg>) -> Arg {
+        let mut side = |comparison, end: Option<Arg>| {
+            end.map_or(Arg::Int(1), |end| self.value(Op::Compare(comparison), [item, end]))
+        };
+        let sides = [side(Comparison::GreaterOrEqual, first), side(Comparison::LessOrEqual, last)];
+        self.value(Op::Whole(Arithmetic::Multiply), sides)
+    }
+
+    fn builtin(&mut self, builtin: Builtin, arguments: &'a [Expr], ty: &Type) -> Arg {
+        if let (Builtin::Floor | Builtin::Ceil, [argument]) = (builtin, arguments)
+            && let ExprKind::Arithmetic(Arithmetic::Divide, left, right) = &argument.kind
+            && (&left.ty, &right.ty) == (&Type::Int, &Type::Int)
+        {
+            return self.apply_op(Op::Quotient { up: builtin == Builtin::Ceil }, [&**left, right]);
+        }
+        if let (Builtin::Any | Builtin::All, [argument]) = (builtin, arguments)
+            && let ExprKind::Comprehension(comprehension) = &argument.kind
+            && !Footprint::of_expr(self.program, &self.image.layout, &comprehension.item).rolls
+            && !self.may_change(argument)
+        {
+            return self.quantifier(comprehension, builtin == Builtin::All);
+        }
+        self.apply_op(Op::Builtin { builtin, whole: *ty == Type::Int }, arguments)
+    }
+
+    /// One value for each parameter: those given, in the order written, and then the defaults.
+    pub(super) fn arguments(
+        &mut self,
+        parameters: &'a [Parameter],
+        given: &'a Arguments,
+    ) -> Vec<Arg> {
+        let mut values = vec![None; parameters.len()];
+        for (position, expr) in given {
+            values[*position as usize] = Some(self.expr(expr));
+        }
+        self.with_defaults(parameters, values)
+    }
+
+    pub(super) fn with_defaults(
+        &mut self,
+        parameters: &'a [Parameter],
+        given: Vec<Option<Arg>>,
+    ) -> Vec<Arg> {
+        let span = self.span;
+        let mut values = Vec::with_capacity(given.len());
+        for (parameter, value) in parameters.iter().zip(given) {
+            let value = value.unwrap_or_else(|| match &parameter.default {
+                Some(default) if self.may_inline() => self.body(default, &values),
+                _ => self.value(Op::Broken, []),
+            });
+            values.push(value);
+        }
+        self.span = span;
+        values
+    }
+
+    pub(super) fn may_inline(&mut self) -> bool {
+        self.inlining = self.inlining.saturating_sub(1);
+        self.inlining > 0
+    }
+
+    fn ask(&mut self, question: &'a Expr, otherwise: &'a Expr) -> Arg {
+        if !self.logged {
+            self.discard(question);
+            return self.expr(otherwise);
+        }
+        let (answer, unanswered, done) = (self.register(), self.mark(), self.mark());
+        let question = self.expr(question);
+        self.instruction(Op::Ask, [question], answer, Some(unanswered));
+        self.jump(done);
+        self.place(unanswered);
+        let value = self.expr(otherwise);
+        self.assign(answer, value);
+        self.place(done);
+        Arg::Register(answer)
+    }
+
+    /// The block runs in a frame of its own, on a copy of this one's registers.
+    fn odds(&mut self, measure: Measure, block: &'a Expr) -> Arg {
+        let given = self.registers_in_use();
+        let mut inner = Builder::new(self.image, given);
+        (inner.scope, inner.logged, inner.scripted) = (self.scope.clone(), false, true);
+        inner.span = self.span;
+        inner.tabulate(block);
+        let code = inner.finish(NOTHING, Role::Script);
+        self.value(Op::Odds(measure, Box::new(code)), registers(0, given))
+    }
+}
+
+/// The comparison that holds with its sides exchanged.
+fn mirrored(comparison: Comparison) -> Comparison {
+    match comparison {
+        Comparison::Less => Comparison::Greater,
+        Comparison::LessOrEqual => Comparison::GreaterOrEqual,
+        Comparison::Greater => Comparison::Less,
+        Comparison::GreaterOrEqual => Comparison::LessOrEqual,
+        Comparison::Equal | Comparison::NotEqual => comparison,
+    }
+}

@@ -1,0 +1,169 @@
+//! A program's bytecode, made a declaration at a time as play needs it.
+
+use std::sync::{Arc, OnceLock};
+
+use elsa::sync::FrozenMap;
+
+use super::attribute::{AttributeCode, SheetCode};
+use super::builder::Builder;
+use super::power::{LearnCode, UseCode};
+use super::status::StatusCode;
+use super::*;
+use crate::check::typed::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// For play: every roll and change is told.
+    Logged,
+    /// For odds and simulation: nothing is told, and dice are combined where that gives the same odds.
+    Quiet,
+}
+
+pub(crate) struct Image {
+    pub program: Arc<Program>,
+    pub layout: Arc<Layout>,
+    pub mode: Mode,
+    /// Whether the code records which clauses and branches it reaches.
+    pub covering: bool,
+    consts: Lazy<Code>,
+    functions: Lazy<Code>,
+    scenarios: Lazy<Code>,
+    attributes: Lazy<AttributeCode>,
+    sheets: Lazy<SheetCode>,
+    rules: Lazy<HandlerCode>,
+    statuses: Lazy<StatusCode>,
+    learnings: Lazy<LearnCode>,
+    uses: Lazy<UseCode>,
+    dropping: OnceLock<Code>,
+    idle: OnceLock<Code>,
+    round: OnceLock<Code>,
+    /// By address: holding each guard keeps its address from being used again.
+    guards: FrozenMap<usize, Box<(Arc<Guard>, Watched)>>,
+}
+
+struct Lazy<T>(Box<[OnceLock<Box<T>>]>);
+
+impl<T> Lazy<T> {
+    fn new(len: usize) -> Self {
+        Self((0..len).map(|_| OnceLock::new()).collect())
+    }
+
+    #[inline]
+    fn get(&self, index: u32, make: impl FnOnce() -> T) -> &T {
+        self.0[index as usize].get_or_init(|| Box::new(make()))
+    }
+}
+
+impl Image {
+    pub(crate) fn new(
+        program: Arc<Program>,
+        layout: Arc<Layout>,
+        mode: Mode,
+        covering: bool,
+    ) -> Self {
+        Self {
+            consts: Lazy::new(program.consts.len()),
+            functions: Lazy::new(program.functions.len()),
+            scenarios: Lazy::new(program.scenarios.len()),
+            attributes: Lazy::new(program.attributes.len()),
+            sheets: Lazy::new(program.creatures.len()),
+            rules: Lazy::new(program.handlers.len()),
+            statuses: Lazy::new(layout.statuses.len()),
+            learnings: Lazy::new(program.powers.len()),
+            uses: Lazy::new(program.powers.len()),
+            dropping: OnceLock::new(),
+            idle: OnceLock::new(),
+            round: OnceLock::new(),
+            guards: FrozenMap::new(),
+            program,
+            layout,
+            mode,
+            covering,
+        }
+    }
+
+    pub(crate) fn constant(&self, id: ConstId) -> &Code {
+        self.consts.get(id.0, || {
+            let declared = &self.program.consts[id];
+            let mut builder = Builder::new(self, 1);
+            let value = builder.body(&declared.value, &[]);
+            builder.emit(Op::Remember(id), [value]);
+            builder.finish(value, formula(&declared.heading))
+        })
+    }
+
+    pub(crate) fn function(&self, id: FunctionId) -> &Code {
+        self.functions.get(id.0, || {
+            let Function { heading, parameters, body, .. } = &self.program.functions[id];
+            Builder::routine(self, body, parameters.len(), formula(heading))
+        })
+    }
+
+    pub(crate) fn scenario(&self, id: ScenarioId) -> &Code {
+        self.scenarios.get(id.0, || script::scenario(self, &self.program.scenarios[id]))
+    }
+
+    pub(crate) fn attribute(&self, id: AttributeId) -> &AttributeCode {
+        self.attributes.get(id.0, || AttributeCode::new(self, &self.program.attributes[id]))
+    }
+
+    pub(crate) fn sheet(&self, id: CreatureId) -> &SheetCode {
+        self.sheets.get(id.0, || SheetCode::new(self, &self.program.creatures[id]))
+    }
+
+    pub(crate) fn rule(&self, id: HandlerId) -> &HandlerCode {
+        self.rules.get(id.0, || HandlerCode::of_rule(self, &self.program.handlers[id]))
+    }
+
+    pub(crate) fn status(&self, id: StatusId) -> &StatusCode {
+        self.statuses.get(id.0, || StatusCode::new(self, self.layout.status(id).origin))
+    }
+
+    pub(crate) fn learning(&self, id: PowerId) -> &LearnCode {
+        self.learnings.get(id.0, || LearnCode::new(self, id))
+    }
+
+    pub(crate) fn using(&self, id: PowerId) -> &UseCode {
+        self.uses.get(id.0, || UseCode::new(self, id))
+    }
+
+    /// The transaction of a `drops`, which is given `[self, power, targets]`.
+    pub(crate) fn dropping(&self) -> &Code {
+        self.dropping.get_or_init(|| {
+            let mut builder = Builder::new(self, 3);
+            builder.emit(Op::EndUses, builder::registers(1, 2));
+            builder.emit(Op::Commit, []);
+            builder.emit(Op::Settle, []);
+            builder.finish(Arg::Int(1), Role::Script)
+        })
+    }
+
+    /// Code that does nothing, for a machine that is only asked questions.
+    pub(crate) fn idle(&self) -> &Code {
+        self.idle.get_or_init(|| Builder::new(self, 1).finish(Arg::Int(0), Role::Script))
+    }
+
+    /// The length of a round, in seconds.
+    pub(crate) fn round(&self) -> &Code {
+        self.round.get_or_init(|| {
+            match self.program.system.as_ref().and_then(|it| it.round.as_ref()) {
+                Some(body) => Builder::routine(self, body, 0, Role::Formula("round".into())),
+                None => Builder::new(self, 1).finish(Arg::Int(6), Role::Script),
+            }
+        })
+    }
+
+    pub(crate) fn guard(&self, guard: &Arc<Guard>) -> &Watched {
+        let address = Arc::as_ptr(guard).addr();
+        let compile = || {
+            let role = Role::Formula(format!("while {}", guard.text).into());
+            let code = Builder::routine(self, &guard.body, guard.parameters, role);
+            Box::new((guard.clone(), Watched::new(self, code, [&guard.body])))
+        };
+        &self.guards.get(&address).unwrap_or_else(|| self.guards.insert(address, compile())).1
+    }
+}
+
+pub(super) fn formula(heading: &Heading) -> Role {
+    Role::Formula(heading.name.clone())
+}

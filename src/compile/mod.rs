@@ -1,0 +1,34 @@
+//! From a typed program to bytecode. Traits and the steps of a use are lowered here, once.
+//!
+//! A declaration is compiled the first time that play reaches it, so a large library costs nothing
+//! until it is used.
+
+mod attribute;
+mod builder;
+mod code;
+mod command;
+mod coverage;
+mod explain;
+mod expr;
+mod flow;
+mod footprint;
+mod image;
+mod layout;
+mod op;
+mod pool;
+mod power;
+mod script;
+mod statement;
+mod status;
+mod steps;
+mod tally;
+
+pub(crate) use code::{Code, Role};
+pub(crate) use coverage::{Point, points};
+pub(crate) use footprint::Footprint;
+pub(crate) use image::{Image, Mode};
+pub(crate) use layout::{Layout, Listeners, Origin, StatusId, Storage};
+pub(crate) use op::*;
+pub(crate) use power::{Due, MaintainCode, PowerFrame, Upkeep};
+pub(crate) use script::Subject;
+pub(crate) use status::{HandlerCode, ModifierCode, PartsCode, StatusFrame, Watched};

@@ -1,0 +1,371 @@
+//! The instruction set. Each variant's comment lists its arguments in brackets.
+
+use std::sync::Arc;
+
+use dashu_ratio::RBig;
+use smallvec::SmallVec;
+
+use super::Code;
+use crate::check::typed::*;
+use crate::dice::Term;
+use crate::source::Span;
+
+/// A register of the running frame. Register 0 is always `self`.
+pub(crate) type Register = u32;
+
+pub(crate) const SELF: Arg = Arg::Register(0);
+pub(crate) const NOBODY: Arg = Arg::Int(-1);
+/// Stands for a register or a jump target that an instruction does not have.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// Booleans, variants and creatures are small numbers too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arg {
+    Register(Register),
+    Int(i32),
+}
+
+/// Operands stand outside the `Op`, so that liveness needs to know nothing about any of them.
+#[derive(Debug)]
+pub(crate) struct Instruction {
+    pub op: Op,
+    pub args: SmallVec<[Arg; 3]>,
+    pub out: Register,
+    pub target: u32,
+}
+
+#[derive(Debug)]
+pub(crate) enum Op {
+    // Values.
+    /// `[value]`
+    Move,
+    Int(i64),
+    Number(Arc<RBig>),
+    Literal(Arc<String>),
+    /// `[one for each Piece::Value]`
+    Text(Box<[Piece]>),
+    /// `[items...]`
+    List,
+    /// `[list, item]`, where the list is `out`.
+    Push,
+    /// `[first, last]`
+    Range,
+    Creatures,
+    /// `[list, position from 1]`
+    Item,
+    /// `[list, item]`
+    Contains,
+    /// `[left, right]`, failing on overflow.
+    Whole(Arithmetic),
+    /// `[left, right]`: fractions, or lists and texts to join.
+    Exact(Arithmetic),
+    /// `[left, right]`: `floor` or `ceil` of a quotient of `int`s, with no fraction in between.
+    Quotient {
+        up: bool,
+    },
+    /// `[left, right]`
+    Compare(Comparison),
+    /// `[value]`
+    Not,
+    /// `[values...]`; `whole` if the result must fit an `int`.
+    Builtin {
+        builtin: Builtin,
+        whole: bool,
+    },
+    /// The length of a round.
+    RoundLength,
+    Const(ConstId),
+    /// `[value]`
+    Remember(ConstId),
+
+    // Control.
+    Jump,
+    /// `[condition]`: jumps if it is false.
+    Unless,
+    /// `[value]`: jumps if the register has been given one.
+    IfGiven,
+    /// Jumps back to the top of a loop that may roll. Exact odds merge here.
+    Loop,
+    /// `[list, position from 0]`: yields the item, or jumps if there is none.
+    Next,
+    /// `[self, arguments...]`
+    Call(FunctionId),
+    /// `[nobody, arguments...]`
+    Scenario(ScenarioId),
+    /// `[value]`
+    Return,
+    /// Code in which the checker found a mistake.
+    Broken,
+
+    // State. A cell is `[creature, index]` or `[register]`.
+    /// `[cell]`
+    Load(Cell),
+    /// `[value, cell]`
+    Store(Cell),
+    /// `[amount, cell]`: adds without reading, which lets exact odds treat the cell as a counter.
+    Add {
+        cell: Cell,
+        subtract: bool,
+    },
+    /// `[bound, cell]`: raises the cell to at least the bound, or lowers it to at most.
+    Bound {
+        cell: Cell,
+        raise: bool,
+    },
+    /// `[right, cell]`: compares without reading, for the same reason.
+    Test(Cell, Comparison),
+    /// `[creature, index]`: a derived value or a roll, before modifiers.
+    Formula(AttributeId),
+    /// `[creature, index]`
+    Maximum(AttributeId),
+    /// `[creature, index]`: yields the `=` modifier in force, or jumps if there is none.
+    Replacement(AttributeId),
+    /// `[creature, index, amounts so far]`: rolls the next modifier that has dice, or jumps.
+    NextModifier(AttributeId),
+    /// `[creature, index, base, amounts rolled]`
+    Modify(AttributeId),
+    Now,
+    Outcome,
+    EventField(u32),
+    /// `[value]`
+    SetEventField(u32),
+
+    // Dice.
+    /// `[the numbers in the terms]`
+    Roll(Box<Dice>),
+    /// Makes the next dice term the natural roll.
+    Arm,
+    Natural,
+    /// `[the frame's registers]`
+    Odds(Measure, Box<Code>),
+
+    // Conditions.
+    /// `[creature, source?]`
+    Stacks(ConditionId),
+    /// `[creature]`
+    Argument(ConditionId, u32),
+    /// `[bearer, source?, each condition's arguments..., each limit's values...]`
+    Apply(Box<Application>),
+    /// `[creature, source?]`
+    Remove(ConditionId),
+    /// `[an application or a power]`
+    Drop,
+
+    // Events and time.
+    /// `[fields..., subject?]`
+    Fire {
+        event: EventId,
+        everyone: bool,
+    },
+    /// `[creature]`
+    Turn,
+    /// `[duration]`
+    Wait,
+    /// Ends what lasts `while` something that no longer holds.
+    Settle,
+
+    // Powers.
+    /// `[owner]`
+    Power(PowerId),
+    /// `[power]`
+    Member(Member),
+    /// `[power]`
+    HasTrait(TraitId),
+    /// `[creature]`
+    Known(Type),
+    /// `[creature]`
+    Maintained(Type),
+    /// `[who, power, targets, one for each Given...]`
+    Command(Verb, Box<[Given]>),
+
+    // The steps of a use, a learning or a `drops`.
+    /// `[uses]`: refuses if that many are spent.
+    Allow,
+    /// An input that was not given: asks for it, or refuses.
+    Missing(UseVarId),
+    /// `[targets, most?]`: checks the targets that were given.
+    Aim(Aim),
+    /// `[amount, index]` for each resource: refuses, or lets a maintained use lapse and jumps.
+    Afford(Box<[AttributeId]>),
+    /// `[amount, index]` for each resource.
+    Pay(Box<[AttributeId]>),
+    /// Asks whether to answer an event.
+    Confirm,
+    /// `[span?]`: counts the use until the event, or for the span.
+    Spend(Option<EventId>),
+    /// `[spans..., the registers kept...]`
+    Maintain {
+        durations: u32,
+        kept: Box<[Register]>,
+    },
+    /// `[register, this]`: takes a shared `var` from the maintained use.
+    Recall,
+    /// `[register, this]`: gives it back.
+    Keep,
+    /// `[this]`
+    Elapsed,
+    /// `[this]`: ends what lasts `while maintained`, unless the use is.
+    Release,
+    /// `[value]`: for the power being learned.
+    Choose(ChoiceId),
+    /// Jumps if the power being learned has this choice.
+    IfChosen(ChoiceId),
+    /// The power being learned has met its requirements.
+    Acquire,
+    /// `[power, targets]`
+    EndUses,
+    /// Refuses at once if no one will hear why.
+    Unheard,
+    /// `[why?]`; with no reason, a trigger simply does not apply.
+    Refuse,
+    /// `[outcome?]`: the innermost transaction stands.
+    Commit,
+
+    // Scripts.
+    /// A statement at a script's top level begins.
+    Line,
+    /// `[faces...]`
+    Supply,
+    /// `[answers...]`
+    Answers,
+    /// `[question]`: yields the answer, or jumps if there is no one to give it.
+    Ask,
+    /// `[value]`: one of the things that `odds` and `sim` tabulate.
+    Report(u32),
+    /// `[what was found]`
+    Unexpected,
+    /// Starts a scenario's own world.
+    Enter,
+    Leave,
+
+    Note(Note),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cell {
+    Slot(AttributeId),
+    /// A `var`, whose register is also `out` when it changes.
+    Variable {
+        whole: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) enum Piece {
+    Literal(Box<str>),
+    Source(Span),
+    Value(Type),
+    /// A value as it would be written: text in quotes, numbers as fractions.
+    Figure(Type),
+}
+
+/// Dice whose numbers are the instruction's arguments, by position.
+#[derive(Debug)]
+pub(crate) struct Dice {
+    /// Each with its sign. Only code that keeps no log has several.
+    pub terms: Vec<(i64, Term<usize>)>,
+    pub yields: Yield,
+    /// Whether the log shows it as a part of a sum.
+    pub tallied: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Yield {
+    Total,
+    Faces,
+    /// Every face that a die can show, with nothing rolled. Jumps if they cannot be listed.
+    Possible,
+    /// The sum of the kept faces' scores. The last argument lists the score of each possible face.
+    Score,
+}
+
+#[derive(Debug)]
+pub(crate) struct Application {
+    /// The condition and then those it includes, each with the position of the one including it.
+    pub conditions: Vec<(ConditionId, Option<usize>)>,
+    pub has_source: bool,
+    pub limits: Vec<Ending>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Ending {
+    /// `[duration]`
+    For,
+    /// `[this]`
+    WhileMaintained,
+    /// `[self, the guard's parameters...]`
+    While(Arc<Guard>),
+    /// `[creature]`
+    Until(EventId),
+    /// `[creature]`
+    UntilNextTurnEnd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aim {
+    One,
+    Many,
+    /// The power picks its own targets, or has none.
+    Unaimed,
+    /// What a `target EXPR` list gave.
+    Picked,
+}
+
+/// What only the log needs. These are left out of code that keeps none.
+#[derive(Debug)]
+pub(crate) enum Note {
+    /// `[text]`
+    Say,
+    /// `[why?]`
+    Fail,
+    /// A use has passed the checks on its inputs and targets. `[inputs..., targets?]`
+    Begin(PowerId),
+    /// A sum with dice in it starts.
+    Open,
+    /// `[value]`: a part of it that is not dice.
+    Term { subtract: bool, label: Label },
+    /// `[roller, total, difficulty?]`
+    Close(Purpose, Option<AttributeId>),
+    /// For coverage.
+    Reach,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Label {
+    None,
+    Words(Box<str>),
+    Source(Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Roll,
+    Check,
+    Save,
+}
+
+impl Op {
+    /// Whether it leaves everything but the registers and the call stack as it was.
+    pub(crate) fn only_computes(&self) -> bool {
+        use Op::*;
+        match self {
+            Move | Int(_) | Number(_) | Literal(_) | Text(_) | List | Push | Range | Creatures => {
+                true
+            }
+            Item | Contains | Whole(_) | Exact(_) | Quotient { .. } | Compare(_) | Not => true,
+            Builtin { .. } | RoundLength | Const(_) | Remember(_) | Jump | Unless | IfGiven => true,
+            Next | Call(_) | Return | Load(_) | Test(..) | Formula(_) | Maximum(_) | Modify(_) => {
+                true
+            }
+            Replacement(_) | NextModifier(_) | EventField(_) | Natural | Stacks(_)
+            | Argument(..) => true,
+            Power(_) | Member(_) | HasTrait(_) | Known(_) | Maintained(_) | Recall => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the next instruction can follow this one.
+    pub(super) fn falls_through(&self) -> bool {
+        !matches!(self, Op::Jump | Op::Loop | Op::Return | Op::Refuse | Op::Broken | Op::Unexpected)
+    }
+}

@@ -1,0 +1,170 @@
+//! Scripts, tests and scenarios.
+
+use super::builder::{Builder, registers};
+use super::expr::NOTHING;
+use super::image::formula;
+use super::*;
+use crate::check::typed::*;
+
+/// What becomes of one of a scenario's reports.
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    Kept(Register),
+    /// Tabulated on the spot, so that exact odds need not carry it with the others.
+    Tabulated(u32),
+    Ignored,
+}
+
+/// What `odds` and `sim` tabulate for a script.
+#[derive(Clone, Debug)]
+pub(crate) enum Subject {
+    /// Its last value, as the only report.
+    Value(Type),
+    Reports(ScenarioId),
+    /// Whatever it changes.
+    Changes,
+}
+
+impl Subject {
+    pub(crate) fn of(script: &Expr) -> Self {
+        match &script.ty {
+            Type::Reports(id) => Self::Reports(*id),
+            Type::Nothing | Type::Event(_) => Self::Changes,
+            ty => Self::Value(ty.clone()),
+        }
+    }
+}
+
+impl Image {
+    /// Code for a script or a test that is given `[nobody, variables...]`, and the register of each
+    /// of its locals.
+    pub(crate) fn script(&self, body: &Body, given: usize) -> (Code, Vec<Arg>) {
+        let mut builder = Builder::new(self, 1 + given);
+        builder.scripted = true;
+        let (value, places) = builder.within(body, &registers(1, given), |builder| {
+            let (last, rest) = split(&body.expr);
+            for statement in rest {
+                builder.line(statement);
+                builder.step(statement);
+            }
+            builder.line(last);
+            (builder.block(std::slice::from_ref(last)), builder.scope.places.clone())
+        });
+        (builder.finish(value, Role::Script), places)
+    }
+
+    /// Code that plays a script and reports on its `Subject`.
+    pub(crate) fn question(&self, body: &Body, given: usize) -> Code {
+        let mut builder = Builder::new(self, 1 + given);
+        builder.scripted = true;
+        builder.within(body, &registers(1, given), |builder| builder.tabulate(&body.expr));
+        builder.finish(NOTHING, Role::Script)
+    }
+}
+
+pub(super) fn scenario(image: &Image, scenario: &Scenario) -> Code {
+    let mut builder = Builder::new(image, 1 + scenario.parameters.len());
+    let kept: Vec<_> = scenario.reports.iter().map(|_| builder.register()).collect();
+    let arguments = registers(1, scenario.parameters.len());
+    builder.play(scenario, &arguments, kept.iter().copied().map(Destination::Kept).collect());
+    let reports = builder.value(Op::List, kept.into_iter().map(Arg::Register));
+    builder.finish(reports, formula(&scenario.heading))
+}
+
+/// A block's last statement, and those before it.
+fn split(block: &Expr) -> (&Expr, &[Expr]) {
+    match &block.kind {
+        ExprKind::Block(statements) => statements.split_last().unwrap_or((block, &[])),
+        _ => (block, &[]),
+    }
+}
+
+impl<'a> Builder<'a> {
+    fn line(&mut self, statement: &Expr) {
+        self.span = statement.span;
+        self.emit(Op::Line, []);
+    }
+
+    fn play(&mut self, scenario: &'a Scenario, arguments: &[Arg], reports: Vec<Destination>) {
+        (self.scripted, self.reports) = (true, reports);
+        self.emit(Op::Enter, []);
+        self.temporary(|this| _ = this.body(&scenario.body, arguments));
+        self.emit(Op::Leave, []);
+    }
+
+    pub(super) fn report(&mut self, position: u32, value: &'a Expr) {
+        match self.reports[position as usize] {
+            Destination::Kept(register) => {
+                let value = self.expr(value);
+                self.assign(register, value);
+            }
+            Destination::Tabulated(column) => {
+                let value = self.expr(value);
+                self.emit(Op::Report(column), [value]);
+            }
+            Destination::Ignored => self.discard(value),
+        }
+    }
+
+    /// Plays a block and reports on its `Subject`.
+    pub(super) fn tabulate(&mut self, block: &'a Expr) {
+        let (last, rest) = split(block);
+        rest.iter().for_each(|statement| self.step(statement));
+        match (&last.kind, Subject::of(block)) {
+            (_, Subject::Changes) => self.step(last),
+            (ExprKind::Scenario(id, arguments), _) => self.tabulate_scenario(*id, arguments, Some),
+            (ExprKind::Item(reports, wanted), _)
+                if let ExprKind::Scenario(id, arguments) = &reports.kind =>
+            {
+                self.tabulate_scenario(*id, arguments, |position| {
+                    (position == *wanted).then_some(0)
+                });
+            }
+            (_, Subject::Reports(id)) => {
+                let reports = self.expr(last);
+                for column in 0..self.program.scenarios[id].reports.len() as u32 {
+                    let value = self.value(Op::Item, [reports, Arg::Int(column as i32 + 1)]);
+                    self.emit(Op::Report(column), [value]);
+                }
+            }
+            (_, Subject::Value(_)) => {
+                let value = self.expr(last);
+                self.emit(Op::Report(0), [value]);
+            }
+        }
+    }
+
+    fn tabulate_scenario(
+        &mut self,
+        id: ScenarioId,
+        given: &'a Arguments,
+        column: impl Fn(u32) -> Option<u32>,
+    ) {
+        let scenario = &self.program.scenarios[id];
+        let arguments = self.arguments(&scenario.parameters, given);
+        let columns: Vec<_> = (0..scenario.reports.len() as u32).map(column).collect();
+        let destination = |(position, column): (u32, &Option<u32>)| match column {
+            None => Destination::Ignored,
+            Some(column) if is_made_once(&scenario.body.expr, position) => {
+                Destination::Tabulated(*column)
+            }
+            Some(_) => Destination::Kept(self.register()),
+        };
+        let reports: Vec<_> = (0..).zip(&columns).map(destination).collect();
+        self.play(scenario, &arguments, reports.clone());
+        for (destination, column) in reports.into_iter().zip(columns) {
+            if let (Destination::Kept(register), Some(column)) = (destination, column) {
+                self.emit(Op::Report(column), [Arg::Register(register)]);
+            }
+        }
+    }
+}
+
+/// Whether a report is made by one statement alone, outside any branch or loop.
+fn is_made_once(body: &Expr, position: u32) -> bool {
+    let makes = |expr: &Expr| matches!(expr.kind, ExprKind::Report(made, _) if made == position);
+    let mut count = 0;
+    body.walk(&mut |expr| count += usize::from(makes(expr)));
+    let (last, rest) = split(body);
+    count == 1 && rest.iter().chain([last]).any(makes)
+}

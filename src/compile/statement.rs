@@ -1,0 +1,217 @@
+//! Statements: assignments, and what scripts and blocks say and do.
+
+use super::builder::Builder;
+use super::*;
+use crate::check::typed::*;
+
+impl<'a> Builder<'a> {
+    pub(super) fn statement(&mut self, statement: &'a Expr) {
+        use ExprKind as K;
+        match &statement.kind {
+            K::Let(id, value) => self.bind(*id, value),
+            K::Assign(place, operator, value) => self.assignment(place, *operator, value),
+            K::For { item, over, body } => self.for_loop(*item, over, body),
+            K::While { condition, body } => self.while_loop(condition, body),
+            K::Repeat { times, body } => self.repeat(times, body),
+            K::Break => self.exit(self.exits.leave_loop),
+            K::Skip => self.exit(self.exits.next_target),
+            K::Fail(why) => {
+                self.tell(Note::Fail, why.as_deref());
+                self.exit(self.exits.failure);
+            }
+            K::Refuse(why) => self.refuse(|this| match why {
+                Some(why) => this.expr(why),
+                None => this.literal("the rules refuse it"),
+            }),
+            K::Drop => {
+                let holder =
+                    if self.power.is_some() { PowerFrame::THIS } else { StatusFrame::APPLICATION };
+                self.emit(Op::Drop, [Arg::Register(holder)]);
+            }
+            K::Say(words) => self.tell(Note::Say, Some(words)),
+            K::Apply(apply) => self.apply(apply),
+            K::Remove { condition, from, by } => self.remove(*condition, from, by.as_deref()),
+            K::Turn(who) => self.perform(Op::Turn, [&**who]),
+            K::Wait(span) => self.perform(Op::Wait, [&**span]),
+            K::Supply(faces) => self.perform(Op::Supply, faces),
+            K::Answers(answers) => self.perform(Op::Answers, answers),
+            K::Report(position, value) => self.report(*position, value),
+            K::Expect { condition, within } => self.expect(condition, within.as_deref()),
+            _ => self.emit(Op::Broken, []),
+        }
+    }
+
+    fn perform(&mut self, op: Op, operands: impl IntoIterator<Item = &'a Expr>) {
+        let args = self.exprs(operands);
+        self.emit(op, args);
+    }
+
+    fn exit(&mut self, to: Option<builder::Mark>) {
+        match to {
+            Some(mark) => self.jump(mark),
+            None => self.emit(Op::Broken, []),
+        }
+    }
+
+    /// A name gets a register of its own, so that the value's temporaries can be used again.
+    fn bind(&mut self, id: LocalId, value: &'a Expr) {
+        let register = self.register();
+        self.temporary(|this| {
+            let value = this.expr(value);
+            this.assign(register, value);
+        });
+        self.scope.places[id.index()] = Arg::Register(register);
+    }
+
+    fn tell(&mut self, note: Note, words: Option<&'a Expr>) {
+        let Some(words) = words else { return self.note(note, []) };
+        if !self.logged {
+            return self.discard(words);
+        }
+        let value = self.expr(words);
+        let text = self.value(Op::Text(Box::new([Piece::Value(words.ty.clone())])), [value]);
+        self.note(note, [text]);
+    }
+
+    /// Evaluates as much of an unheard expression as could roll, change something or go wrong.
+    pub(super) fn discard(&mut self, expr: &'a Expr) {
+        use ExprKind as K;
+        match &expr.kind {
+            K::Int(_)
+            | K::Number(_)
+            | K::Bool(_)
+            | K::Literal(_)
+            | K::Variant(..)
+            | K::Creature(_) => {}
+            K::Local(_) | K::Const(_) => {}
+            K::Context(context) if !matches!(context, Context::Member(Member::Field(_))) => {}
+            K::Read(slot) if self.is_plain(slot) => {}
+            K::Text(_) | K::Duration(..) | K::Not(_) | K::Compare(..) => {
+                expr.children(&mut |child| self.discard(child));
+            }
+            _ => self.temporary(|this| _ = this.expr(expr)),
+        }
+    }
+
+    fn assignment(&mut self, place: &'a Place, operator: Assign, value: &'a Expr) {
+        match place {
+            Place::Slot(slot) => {
+                let cell = self.slot(slot);
+                self.update(place, Cell::Slot(slot.attribute), &cell, operator, value);
+            }
+            Place::Local(id) => {
+                let cell = self.variable(*id).unwrap_or(Cell::Variable { whole: false });
+                self.update(place, cell, &[self.scope.places[id.index()]], operator, value);
+            }
+            Place::Context(context) => {
+                let mut amount = self.expr(value);
+                if let Some(arithmetic) = arithmetic(operator) {
+                    let old = self.context(*context);
+                    let ty = match context {
+                        Context::UseVar(id) => &self.program.use_vars[*id].ty,
+                        // Storing it finds out whether an `int` field has overflowed.
+                        _ => &Type::Number,
+                    };
+                    amount = self.arithmetic(arithmetic, old, amount, ty);
+                }
+                self.set_context(*context, amount);
+            }
+        }
+    }
+
+    fn update(&mut self, place: &Place, cell: Cell, at: &[Arg], operator: Assign, value: &'a Expr) {
+        let out = match (cell, at) {
+            (Cell::Variable { .. }, [Arg::Register(register)]) => *register,
+            _ => NONE,
+        };
+        let change = |this: &mut Self, op, value| {
+            this.instruction(op, [value].iter().chain(at).copied(), out, None);
+        };
+        if operator != Assign::Set {
+            let amount = self.expr(value);
+            return change(self, Op::Add { cell, subtract: operator == Assign::Subtract }, amount);
+        }
+        let Some(Shifted { subtract, amount, bound }) = self.shifted(place, value) else {
+            let value = self.expr(value);
+            return if out == NONE {
+                change(self, Op::Store(cell), value)
+            } else {
+                self.assign(out, value)
+            };
+        };
+        let (amount, bound) =
+            (self.expr(amount), bound.map(|(raise, bound)| (raise, self.expr(bound))));
+        change(self, Op::Add { cell, subtract }, amount);
+        if let Some((raise, bound)) = bound {
+            change(self, Op::Bound { cell, raise }, bound);
+        }
+    }
+
+    /// Sees `hp = max(0, hp - damage)` as `hp -= damage` and a bound, which need not read `hp`.
+    fn shifted(&self, place: &Place, value: &'a Expr) -> Option<Shifted<'a>> {
+        let moves_bounds = matches!(place, Place::Slot(slot) if self.image.layout.storage(slot.attribute).moves_bounds);
+        if self.logged || moves_bounds || value.ty != Type::Int || self.may_change(value) {
+            return None;
+        }
+        let sum = |expr: &'a Expr| match &expr.kind {
+            ExprKind::Arithmetic(
+                operator @ (Arithmetic::Add | Arithmetic::Subtract),
+                cell,
+                amount,
+            ) => (self.is_cell(cell) && is_place(cell, place))
+                .then_some((*operator == Arithmetic::Subtract, &**amount)),
+            _ => None,
+        };
+        let ((subtract, amount), bound) = match &value.kind {
+            ExprKind::Builtin(builtin @ (Builtin::Min | Builtin::Max), both) if both.len() == 2 => {
+                let (sum, bound) =
+                    sum(&both[0]).zip(Some(&both[1])).or(sum(&both[1]).zip(Some(&both[0])))?;
+                if self.may_roll(bound) {
+                    return None;
+                }
+                (sum, Some((*builtin == Builtin::Max, bound)))
+            }
+            _ => (sum(value)?, None),
+        };
+        Some(Shifted { subtract, amount, bound })
+    }
+}
+
+struct Shifted<'a> {
+    subtract: bool,
+    amount: &'a Expr,
+    /// Whether the bound raises the value, and the bound.
+    bound: Option<(bool, &'a Expr)>,
+}
+
+fn arithmetic(operator: Assign) -> Option<Arithmetic> {
+    match operator {
+        Assign::Set => None,
+        Assign::Add => Some(Arithmetic::Add),
+        Assign::Subtract => Some(Arithmetic::Subtract),
+    }
+}
+
+fn is_place(expr: &Expr, place: &Place) -> bool {
+    match (&expr.kind, place) {
+        (ExprKind::Local(read), Place::Local(written)) => read == written,
+        (ExprKind::Read(read) | ExprKind::Base(read), Place::Slot(written)) => {
+            read.attribute == written.attribute
+                && is_same(&read.of, &written.of)
+                && read.index.iter().zip(&written.index).all(|(a, b)| is_same(a, b))
+        }
+        _ => false,
+    }
+}
+
+fn is_same(left: &Expr, right: &Expr) -> bool {
+    use ExprKind as K;
+    match (&left.kind, &right.kind) {
+        (K::Context(a), K::Context(b)) => a == b && !matches!(a, Context::Member(_)),
+        (K::Local(a), K::Local(b)) => a == b,
+        (K::Creature(a), K::Creature(b)) => a == b,
+        (K::Variant(_, a), K::Variant(_, b)) => a == b,
+        (K::Int(a), K::Int(b)) => a == b,
+        _ => false,
+    }
+}

@@ -1,0 +1,180 @@
+//! What conditions, passives and maintained uses do while they are in force.
+
+use super::builder::{Builder, registers};
+use super::expr::NOTHING;
+use super::footprint::Follow;
+use super::*;
+use crate::check::typed::*;
+
+/// The registers that a condition's or a passive's code starts with, after `self`.
+pub(crate) struct StatusFrame;
+
+impl StatusFrame {
+    pub(super) const SOURCE: Register = 1;
+    pub(super) const APPLICATION: Register = 2;
+    const THIS: Register = 3;
+    /// The arguments follow, and then an `end` block's `reason`.
+    const ARGUMENTS: Register = 4;
+}
+
+pub(crate) struct StatusCode {
+    pub when: Option<Code>,
+    pub modifiers: Vec<ModifierCode>,
+    pub grants: Vec<PowerId>,
+    pub parts: PartsCode,
+}
+
+#[derive(Default)]
+pub(crate) struct PartsCode {
+    pub handlers: Vec<HandlerCode>,
+    /// Each `every`: its span, and what it does.
+    pub every: Vec<(Code, Code)>,
+    pub end: Option<Code>,
+}
+
+pub(crate) struct HandlerCode {
+    pub event: EventId,
+    pub any: bool,
+    /// The `when`, and then the body.
+    pub code: Code,
+}
+
+pub(crate) struct ModifierCode {
+    pub attribute: AttributeId,
+    pub operator: Assign,
+    pub label: Option<(EnumId, u32)>,
+    pub index: Option<Code>,
+    pub when: Option<Code>,
+    pub amount: Code,
+    pub rolls: bool,
+}
+
+/// Code whose result is needed again and again as time passes, with what that result depends on.
+pub(crate) struct Watched {
+    pub code: Code,
+    pub footprint: Footprint,
+}
+
+impl Watched {
+    pub(super) fn new<'a>(
+        image: &'a Image,
+        code: Code,
+        bodies: impl IntoIterator<Item = &'a Body>,
+    ) -> Self {
+        Self {
+            code,
+            footprint: Footprint::of(&image.program, &image.layout, bodies, Follow::Reads),
+        }
+    }
+}
+
+impl StatusCode {
+    pub(super) fn new(image: &Image, origin: Origin) -> Self {
+        let program = &*image.program;
+        let (when, parts) = origin.parts(program);
+        let (parameters, this, role) = match origin {
+            Origin::Condition(id) => {
+                let Condition { heading, parameters, .. } = &program.conditions[id];
+                (parameters.len(), None, Role::Handler(heading.name.clone()))
+            }
+            Origin::Passive(power, _) => (0, Some((power, StatusFrame::THIS)), Role::Power(power)),
+        };
+        let start = || {
+            let mut builder = Builder::new(image, StatusFrame::ARGUMENTS as usize + parameters);
+            builder.arguments = registers(StatusFrame::ARGUMENTS, parameters);
+            builder.this = this;
+            builder
+        };
+        let formula = |body| start().formula(body, role.clone());
+        let modifier = |it: &'_ Modifier| {
+            let mut builder = start();
+            builder.reach(it.span);
+            let rolls = builder.may_roll(&it.amount.expr);
+            let amount = builder.within(&it.amount, &[], |builder| match it.operator {
+                Assign::Set if builder.is_roll(it.attribute) => builder.terms(&it.amount.expr),
+                _ => builder.expr(&it.amount.expr),
+            });
+            ModifierCode {
+                attribute: it.attribute,
+                operator: it.operator,
+                label: it.label,
+                index: it.index.as_ref().map(|body| start().formula(body, role.clone())),
+                when: it.when.as_ref().map(|body| start().formula(body, role.clone())),
+                amount: builder.finish(amount, role.clone()),
+                rolls,
+            }
+        };
+        Self {
+            when: when.map(formula),
+            modifiers: parts.modifiers.iter().map(modifier).collect(),
+            grants: parts.grants.clone(),
+            parts: PartsCode::new(&[parts], start, &role),
+        }
+    }
+}
+
+impl PartsCode {
+    pub(super) fn new<'a>(all: &[&'a Parts], start: impl Fn() -> Builder<'a>, role: &Role) -> Self {
+        let blocks = |mut builder: Builder<'a>, bodies: &[&'a Body]| {
+            for body in bodies {
+                builder.reach(body.expr.span);
+                builder.temporary(|builder| _ = builder.body(body, &[]));
+            }
+            builder.finish_block(role.clone())
+        };
+        let handlers = all.iter().flat_map(|parts| &parts.handlers);
+        let every = all.iter().flat_map(|parts| &parts.every);
+        let ends: Vec<_> = all.iter().flat_map(|parts| &parts.end).collect();
+        Self {
+            handlers: handlers
+                .map(|handler| HandlerCode::new(start(), handler, role.clone()))
+                .collect(),
+            every: every
+                .map(|it| (start().formula(&it.span, role.clone()), blocks(start(), &[&it.body])))
+                .collect(),
+            end: (!ends.is_empty()).then(|| {
+                let mut builder = start();
+                builder.reason = builder.register();
+                blocks(builder, &ends)
+            }),
+        }
+    }
+
+    pub(super) fn codes(&self) -> impl Iterator<Item = &Code> {
+        let every = self.every.iter().flat_map(|(span, body)| [span, body]);
+        self.handlers.iter().map(|handler| &handler.code).chain(every).chain(&self.end)
+    }
+}
+
+impl HandlerCode {
+    pub(super) fn of_rule(image: &Image, rule: &Rule) -> Self {
+        let name = match &*rule.heading.name {
+            "" => format!("on {}", image.program.events[rule.handler.event].heading.name).into(),
+            _ => rule.heading.name.clone(),
+        };
+        Self::new(Builder::new(image, 1), &rule.handler, Role::Handler(name))
+    }
+
+    fn new<'a>(mut builder: Builder<'a>, handler: &'a Handler, role: Role) -> Self {
+        let done = builder.mark();
+        builder.unless(handler.when.as_ref(), done);
+        builder.reach(handler.body.expr.span);
+        builder.body(&handler.body, &[]);
+        builder.place(done);
+        Self { event: handler.event, any: handler.any, code: builder.finish_block(role) }
+    }
+}
+
+impl<'a> Builder<'a> {
+    /// Finishes with one body's value.
+    pub(super) fn formula(mut self, body: &'a Body, role: Role) -> Code {
+        let value = self.body(body, &[]);
+        self.finish(value, role)
+    }
+
+    /// A block may drop its own use, and then apply something `while maintained`.
+    fn finish_block(mut self, role: Role) -> Code {
+        self.release();
+        self.finish(NOTHING, role)
+    }
+}

@@ -1,0 +1,427 @@
+//! The steps of a use and of a learning, with a power's traits laid out in line.
+
+use rustc_hash::FxHashSet;
+
+use super::builder::{Builder, Mark, registers};
+use super::explain::Sentence;
+use super::power::{clauses, maintains};
+use super::*;
+use crate::check::typed::*;
+
+const TARGETS: Arg = Arg::Register(PowerFrame::TARGETS);
+const DONE: Arg = Arg::Int(0);
+const FAILED: Arg = Arg::Int(1);
+
+impl<'a> Builder<'a> {
+    pub(super) fn use_steps(&mut self, power: &'a Power, kept: Vec<Register>) {
+        self.admit(power);
+        self.reach(power.heading.span);
+        self.pay(power);
+
+        let (outcome, failure, after) = (self.copy(DONE), self.mark(), self.mark());
+        self.exits.failure = Some(failure);
+        (PowerFrame::SAVED..PowerFrame::VARIABLES)
+            .for_each(|register| self.assign(register, Arg::Int(0)));
+        self.blocks(power, Step::Before);
+        self.check(power, failure);
+        self.affect(power);
+        self.maintain(power, kept);
+        self.jump(after);
+
+        self.place(failure);
+        self.exits.failure = None;
+        self.assign(outcome, FAILED);
+        self.blocks(power, Step::Failure);
+        self.place(after);
+        self.blocks(power, Step::After);
+        self.span = power.heading.span;
+        self.release();
+        self.emit(Op::Commit, [Arg::Register(outcome)]);
+        self.emit(Op::Settle, []);
+    }
+
+    /// Step 1: its trigger, its uses left, its inputs and its targets.
+    fn admit(&mut self, power: &'a Power) {
+        for clause in &power.clauses {
+            if let ClauseKind::Trigger { when: Some(when), .. } = &clause.kind {
+                let applies = self.mark();
+                self.within(when, &[], |this| this.jump_if(&when.expr, true, applies));
+                self.emit(Op::Refuse, []);
+                self.place(applies);
+            }
+        }
+        for clause in &power.clauses {
+            if let ClauseKind::Frequency { uses, .. } = &clause.kind {
+                let uses = self.body(uses, &[]);
+                self.span = clause.span;
+                self.emit(Op::Allow, [uses]);
+            }
+        }
+        // An input's formula may read the targets, but not if the targets' formulas read an input.
+        let targeting =
+            power.clauses.iter().find(|clause| matches!(clause.kind, ClauseKind::Target(_)));
+        let targets_first =
+            targeting.is_none_or(|clause| self.variables_read([&**clause]).is_empty());
+        let hoisted = self.hoisted(power);
+        if targets_first {
+            self.aim(targeting.map(|clause| &**clause), power);
+        }
+        for clause in &power.clauses {
+            match &clause.kind {
+                ClauseKind::Input { var, within, default } => {
+                    self.span = clause.span;
+                    self.input(*var, within.as_ref(), default.as_ref());
+                }
+                ClauseKind::Let(variable, value) if hoisted.contains(variable) => {
+                    self.set(*variable, value)
+                }
+                _ => {}
+            }
+        }
+        if !targets_first {
+            self.aim(targeting.map(|clause| &**clause), power);
+        }
+        let (Some(frame), true) = (self.power, self.logged) else { return };
+        let inputs = registers(PowerFrame::VARIABLES, power.inputs.len());
+        self.note(Note::Begin(frame.power), inputs.into_iter().chain([TARGETS]));
+    }
+
+    /// The `let`s that step 1 needs, and those that they need.
+    fn hoisted(&self, power: &'a Power) -> FxHashSet<UseVarId> {
+        let clauses = power.clauses.iter().map(|clause| &**clause);
+        let early = clauses
+            .clone()
+            .filter(|it| matches!(it.kind, ClauseKind::Input { .. } | ClauseKind::Target(_)));
+        let mut needed = self.variables_read(early);
+        for clause in clauses.rev() {
+            if matches!(&clause.kind, ClauseKind::Let(variable, _) if needed.contains(variable)) {
+                needed.extend(self.variables_read([clause]));
+            }
+        }
+        needed
+    }
+
+    fn variables_read(&self, clauses: impl IntoIterator<Item = &'a Clause>) -> FxHashSet<UseVarId> {
+        let mut pending: Vec<_> =
+            clauses.into_iter().flat_map(|it| footprint::clause_bodies(&it.kind)).collect();
+        let (mut variables, mut fields) = (FxHashSet::default(), FxHashSet::default());
+        while let Some(body) = pending.pop() {
+            body.expr.walk(&mut |expr| match expr.kind {
+                ExprKind::Context(Context::UseVar(variable)) => _ = variables.insert(variable),
+                ExprKind::Context(Context::Member(Member::Field(field)))
+                    if fields.insert(field) =>
+                {
+                    pending.extend(self.field_formula(field).map(|(_, body)| body));
+                }
+                _ => {}
+            });
+        }
+        variables
+    }
+
+    fn variable_register(&self, variable: UseVarId) -> Register {
+        self.power
+            .and_then(|frame| frame.register(variable))
+            .expect("a power's frame holds its variables")
+    }
+
+    fn set(&mut self, variable: UseVarId, value: &'a Body) {
+        self.temporary(|this| {
+            let value = this.body(value, &[]);
+            this.assign(this.variable_register(variable), value);
+        });
+    }
+
+    fn input(&mut self, variable: UseVarId, within: Option<&'a Body>, default: Option<&'a Body>) {
+        let (register, given, span) = (self.variable_register(variable), self.mark(), self.span);
+        self.branch(Op::IfGiven, [Arg::Register(register)], given);
+        match default {
+            Some(default) => self.set(variable, default),
+            None => self.instruction(Op::Missing(variable), [], register, None),
+        }
+        self.place(given);
+        let Some(within) = within else { return };
+        let Local { heading, ty, .. } = &self.program.use_vars[variable];
+        let (value, allowed) = (Arg::Register(register), self.mark());
+        let must = Sentence::default().words(format!("`{}` must be ", heading.name));
+        let (inside, must) = self.within(within, &[], |this| match &within.expr.kind {
+            ExprKind::Range(first, last) => {
+                let (first, last) = (this.expr(first), this.expr(last));
+                let must = must.words("from ").figure(first, ty).words(" to ").figure(last, ty);
+                (this.between(value, Some(first), Some(last)), must)
+            }
+            _ => {
+                let list = this.expr(&within.expr);
+                (
+                    this.value(Op::Contains, [list, value]),
+                    must.words("one of ").figure(list, &within.expr.ty),
+                )
+            }
+        });
+        let outside = self.value(Op::Not, [inside]);
+        self.branch(Op::Unless, [outside], allowed);
+        self.span = span;
+        self.refuse(|this| this.sentence(must.words(", but is ").figure(value, ty)));
+        self.place(allowed);
+    }
+
+    fn aim(&mut self, clause: Option<&'a Clause>, power: &Power) {
+        let span = clause.map_or(power.heading.span, |clause| clause.span);
+        let aim = |this: &mut Self, aim, most: Option<Arg>| {
+            this.span = span;
+            this.instruction(
+                Op::Aim(aim),
+                [TARGETS].into_iter().chain(most),
+                PowerFrame::TARGETS,
+                None,
+            );
+        };
+        match clause.map(|clause| &clause.kind) {
+            Some(ClauseKind::Target(Targeting::One { filter })) => {
+                aim(self, Aim::One, None);
+                self.admit_target(TARGETS, filter.as_ref());
+            }
+            Some(ClauseKind::Target(Targeting::Many { max, filter })) => {
+                let most = max.as_ref().map(|max| self.body(max, &[]));
+                aim(self, Aim::Many, most);
+                if filter.is_some() {
+                    self.for_items(TARGETS, false, |this, target, _| {
+                        this.admit_target(target, filter.as_ref())
+                    });
+                }
+                self.assign(PowerFrame::TARGET, NOBODY);
+            }
+            Some(ClauseKind::Target(Targeting::Fixed(picked))) => {
+                aim(self, Aim::Unaimed, None);
+                let picked = self.body(picked, &[]);
+                self.assign(PowerFrame::TARGETS, picked);
+                let single = self.is_single();
+                aim(self, if single { Aim::One } else { Aim::Picked }, None);
+                self.assign(PowerFrame::TARGET, if single { TARGETS } else { NOBODY });
+            }
+            _ => {
+                aim(self, Aim::Unaimed, None);
+                self.assign(PowerFrame::TARGET, NOBODY);
+            }
+        }
+    }
+
+    fn is_single(&self) -> bool {
+        self.power.is_some_and(|frame| frame.single)
+    }
+
+    fn admit_target(&mut self, target: Arg, filter: Option<&'a Body>) {
+        self.assign(PowerFrame::TARGET, target);
+        let Some(filter) = filter else { return };
+        let allowed = self.mark();
+        self.within(filter, &[], |this| this.jump_if(&filter.expr, true, allowed));
+        let opening = Sentence::default()
+            .figure(target, &Type::Creature)
+            .words(" cannot be its target: it needs");
+        self.refuse(|this| this.unmet(opening, filter));
+        self.place(allowed);
+    }
+
+    /// Step 2: `let`, `needs` and `cost` in order, and then the payment.
+    fn pay(&mut self, power: &'a Power) {
+        let hoisted = self.hoisted(power);
+        let (mut resources, mut prices, mut span) = (Vec::new(), Vec::new(), power.heading.span);
+        for clause in &power.clauses {
+            match &clause.kind {
+                ClauseKind::Let(variable, value) if !hoisted.contains(variable) => {
+                    self.set(*variable, value)
+                }
+                ClauseKind::Needs(demand) => self.demand(demand, |this| {
+                    this.reach(demand.condition.expr.span);
+                    this.refuse(|this| this.reason("needs", demand));
+                }),
+                ClauseKind::Cost(cost) => {
+                    resources.push(cost.resource);
+                    prices.extend(self.price(cost));
+                    span = clause.span;
+                }
+                _ => {}
+            }
+        }
+        self.span = span;
+        if !resources.is_empty() {
+            self.emit(Op::Afford(resources.clone().into()), prices.clone());
+        }
+        if self.logged && clauses(power).any(|clause| matches!(clause, ClauseKind::Trigger { .. }))
+        {
+            self.emit(Op::Confirm, []);
+        }
+        if !resources.is_empty() {
+            self.emit(Op::Pay(resources.into()), prices);
+        }
+        for clause in clauses(power) {
+            match clause {
+                ClauseKind::Frequency { per: Period::Event(event), .. } => {
+                    self.emit(Op::Spend(Some(*event)), [])
+                }
+                ClauseKind::Frequency { per: Period::Span(span), .. } => {
+                    let span = self.body(span, &[]);
+                    self.emit(Op::Spend(None), [span]);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `[amount, index]`. A cost that its `if` skips is 0, whatever the index.
+    pub(super) fn price(&mut self, cost: &'a Cost) -> [Arg; 2] {
+        let parts = |this: &mut Self| {
+            this.reach(cost.amount.expr.span);
+            [
+                this.body(&cost.amount, &[]),
+                cost.index.as_ref().map_or(Arg::Int(0), |it| this.body(it, &[])),
+            ]
+        };
+        if cost.when.is_none() {
+            return parts(self);
+        }
+        let (price, skipped) = ([self.copy(Arg::Int(0)), self.copy(Arg::Int(0))], self.mark());
+        self.unless(cost.when.as_ref(), skipped);
+        for (register, value) in price.into_iter().zip(parts(self)) {
+            self.assign(register, value);
+        }
+        self.place(skipped);
+        price.map(Arg::Register)
+    }
+
+    fn blocks(&mut self, power: &'a Power, step: Step) {
+        for clause in clauses(power) {
+            if let ClauseKind::Step(its, body) = clause
+                && *its == step
+            {
+                self.reach(body.expr.span);
+                self.temporary(|this| _ = this.body(body, &[]));
+            }
+        }
+    }
+
+    fn check(&mut self, power: &'a Power, failure: Mark) {
+        for clause in clauses(power) {
+            if let ClauseKind::Check { roll, against, when } = clause {
+                let skipped = self.mark();
+                self.unless(when.as_ref(), skipped);
+                let passed = self.contest(Purpose::Check, PowerFrame::CHECK, roll, against);
+                self.branch(Op::Unless, [passed], failure);
+                self.place(skipped);
+            }
+        }
+    }
+
+    fn save(&mut self, power: &'a Power) {
+        for clause in clauses(power) {
+            if let ClauseKind::Save { roll, against, when } = clause {
+                let skipped = self.mark();
+                self.unless(when.as_ref(), skipped);
+                let saved = self.contest(Purpose::Save, PowerFrame::SAVE, roll, against);
+                self.assign(PowerFrame::SAVED, saved);
+                self.place(skipped);
+            }
+        }
+    }
+
+    /// Rolls against a difficulty, leaving the figures in three registers from `first`.
+    fn contest(
+        &mut self,
+        purpose: Purpose,
+        first: Register,
+        roll: &'a Body,
+        against: &'a Body,
+    ) -> Arg {
+        let natural = self.logged || self.power.is_some_and(|frame| frame.footprint.natural);
+        self.reach(roll.expr.span);
+        if natural {
+            self.emit(Op::Arm, []);
+        }
+        let (roller, total) = self.within(roll, &[], |this| this.open(&roll.expr));
+        self.assign(first, total);
+        if natural {
+            self.instruction(Op::Natural, [], first + 2, None);
+        }
+        let difficulty = self.body(against, &[]);
+        self.assign(first + 1, difficulty);
+        let roller = if purpose == Purpose::Check { SELF } else { roller };
+        self.close(purpose, &roll.expr, [roller, total, difficulty]);
+        self.value(Op::Compare(Comparison::GreaterOrEqual), registers(first, 2))
+    }
+
+    /// Step 4.
+    fn affect(&mut self, power: &'a Power) {
+        let once = |this: &mut Self, next: Mark| {
+            this.exits.next_target = Some(next);
+            this.blocks(power, Step::Each);
+            this.save(power);
+            this.blocks(power, Step::Effect);
+            this.exits.next_target = None;
+        };
+        if self.is_single() || !clauses(power).any(|clause| matches!(clause, ClauseKind::Target(_)))
+        {
+            let done = self.mark();
+            once(self, done);
+            return self.place(done);
+        }
+        self.for_items(TARGETS, true, |this, target, next| {
+            this.assign(PowerFrame::TARGET, target);
+            this.assign(PowerFrame::SAVED, Arg::Int(0));
+            (PowerFrame::SAVE..PowerFrame::VARIABLES)
+                .for_each(|register| this.assign(register, Arg::Int(0)));
+            once(this, next);
+        });
+    }
+
+    /// Step 5.
+    fn maintain(&mut self, power: &'a Power, kept: Vec<Register>) {
+        if maintains(power).next().is_none() {
+            return;
+        }
+        let spans = maintains(power).flat_map(|maintain| &maintain.durations);
+        let mut args: Vec<Arg> = spans.map(|span| self.body(span, &[])).collect();
+        let durations = args.len() as u32;
+        args.extend(kept.iter().copied().map(Arg::Register));
+        self.emit(Op::Maintain { durations, kept: kept.into() }, args);
+    }
+
+    pub(super) fn release(&mut self) {
+        if self.power.is_some_and(|frame| frame.footprint.ties) {
+            self.emit(Op::Release, [Arg::Register(PowerFrame::THIS)]);
+        }
+    }
+
+    pub(super) fn learning_steps(&mut self, power: &'a Power) {
+        for &choice in &power.choices {
+            let (Parameter { heading, default, .. }, chosen) =
+                (&self.program.choices[choice], self.mark());
+            self.span = heading.span;
+            self.branch(Op::IfChosen(choice), [], chosen);
+            match default {
+                Some(default) => {
+                    let value = self.body(default, &[]);
+                    self.emit(Op::Choose(choice), [value]);
+                }
+                None => {
+                    self.refuse(|this| this.literal(&format!("`{}` must be chosen", heading.name)))
+                }
+            }
+            self.place(chosen);
+        }
+        for clause in clauses(power) {
+            if let ClauseKind::Requires(demand) = clause {
+                self.reach(demand.condition.expr.span);
+                self.demand(demand, |this| this.refuse(|this| this.reason("requires", demand)));
+            }
+        }
+        self.span = power.heading.span;
+        self.emit(Op::Acquire, []);
+        for clause in clauses(power) {
+            if let ClauseKind::Learning(body) = clause {
+                self.reach(body.expr.span);
+                self.temporary(|this| _ = this.body(body, &[]));
+            }
+        }
+        self.emit(Op::Commit, []);
+    }
+}

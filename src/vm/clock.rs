@@ -1,0 +1,374 @@
+//! Turns, rounds and waiting.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::events::Kind;
+use super::machine::Given;
+use super::task::{Holder, Reason};
+use super::*;
+use crate::check::typed::*;
+use crate::compile::Code;
+use crate::diagnostic::run::{Limit, RunMistake};
+
+/// The events that stand for a turn or a round.
+pub(super) const EACH_ROUND: [EventId; 3] =
+    [EventId::ROUND, EventId::TURN_START, EventId::TURN_END];
+
+/// Which of the timers that have run out should end now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Due {
+    All,
+    Before(CreatureId),
+    /// Those that did not begin on a turn.
+    Unanchored,
+}
+
+/// Time that has still to pass.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) struct Passing {
+    left: i64,
+    /// In a `wait`, the time that has passed. `None` between two rounds.
+    waited: Option<i64>,
+}
+
+impl Timers {
+    fn deadlines(&self) -> impl Iterator<Item = i64> {
+        self.expiry.iter().map(|expiry| expiry.left).chain(self.beats.iter().map(|beat| beat.left))
+    }
+
+    fn is_running(&self) -> bool {
+        self.deadlines().any(is_running)
+    }
+
+    fn count_down(&mut self, ticks: i64) {
+        let expiry = self.expiry.iter_mut().map(|expiry| &mut expiry.left);
+        let all = expiry.chain(self.beats.iter_mut().map(|beat| &mut beat.left));
+        all.filter(|left| is_running(**left)).for_each(|left| *left -= ticks);
+    }
+
+    fn has_run_out(&self, due: Due) -> bool {
+        self.expiry.is_some_and(|Expiry { left, anchor }| {
+            left == 0 && (due == Due::All || due == anchor.map_or(Due::Unanchored, Due::Before))
+        })
+    }
+}
+
+fn is_running(left: i64) -> bool {
+    (1..UNBOUNDED).contains(&left)
+}
+
+impl World {
+    fn timers(&self) -> impl Iterator<Item = (Holder, &Timers)> {
+        let uses = self.uses.iter().map(|it| (Holder::Use(it.this.active), &it.timers));
+        uses.chain(self.conditions.iter().map(|it| (it.holder(), &it.timers)))
+    }
+
+    /// The time until each deadline.
+    pub(crate) fn deadlines(&self) -> impl Iterator<Item = i64> {
+        let spent = self.spent.iter().filter_map(|it| {
+            if let Recovery::After(left) = it.recovery { Some(left) } else { None }
+        });
+        self.timers()
+            .flat_map(|(_, timers)| timers.deadlines())
+            .chain(spent)
+            .filter(|&left| is_running(left))
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn round_length(&mut self) -> Flow<'a, Value> {
+        if let Some(length) = self.engine.round.get() {
+            return Ok(length.clone());
+        }
+        let length = self.evaluate(self.image.round(), |_| smallvec![Value::NOBODY])?;
+        if ticks(&length)? <= 0 {
+            return Err(RunMistake::BadDuration { needs: "a round must last some time" }.into());
+        }
+        Ok(self.engine.round.get_or_init(|| length).clone())
+    }
+
+    fn round_ticks(&mut self) -> Flow<'a, i64> {
+        Ok(ticks(&self.round_length()?)?)
+    }
+
+    /// The ticks until a deadline. One past the plan's horizon never comes.
+    pub(super) fn deadline(&mut self, span: &Value) -> Flow<'a, i64> {
+        let ticks = ticks(span)?.max(0);
+        if let Some(census) = &mut self.counters.census {
+            census.longest_timer = census.longest_timer.max(ticks);
+        }
+        let horizon = self.counters.plan.and_then(|plan| plan.horizon);
+        Ok(if horizon.is_some_and(|horizon| ticks > horizon) { UNBOUNDED } else { ticks })
+    }
+
+    /// Of several durations, the shortest counts.
+    pub(super) fn expire_after(&mut self, timers: &mut Timers, span: &Value) -> Flow<'a> {
+        let left = self.deadline(span)?;
+        if left < timers.expiry.map_or(UNBOUNDED, |expiry| expiry.left) {
+            timers.expiry = Some(Expiry { left, anchor: self.world.turn });
+        }
+        Ok(())
+    }
+
+    pub(super) fn beats(
+        &mut self,
+        spans: impl Iterator<Item = &'a Code>,
+        given: &Given,
+    ) -> Flow<'a, SmallVec<[Beat; 1]>> {
+        let beat = |code| {
+            let span = self.evaluate(code, |_| given.clone())?;
+            match self.deadline(&span)? {
+                0 => Err(RunMistake::BadDuration {
+                    needs: "something that repeats needs some time between",
+                }
+                .into()),
+                span => Ok(Beat { left: span, span }),
+            }
+        };
+        spans.map(beat).collect()
+    }
+
+    pub(super) fn turn(&mut self, of: CreatureId) -> Flow<'a> {
+        if self.program().creatures[of].object {
+            return Err(RunMistake::ObjectTurn { name: self.engine.name(of).into() }.into());
+        }
+        self.schedule([
+            Task::EndTurn,
+            Task::NextRound(of),
+            Task::Expire(Due::Before(of)),
+            Task::StartTurn(of),
+        ]);
+        Ok(())
+    }
+
+    pub(super) fn end_turn(&mut self) {
+        if let Some(of) = self.world.turn {
+            self.tasks.push(Task::LeaveTurn);
+            self.fire_turn_event(EventId::TURN_END, of);
+        }
+    }
+
+    pub(super) fn next_round(&mut self, of: CreatureId) -> Flow<'a> {
+        if self.world.acted.contains(&of) {
+            let round = Passing { left: self.round_ticks()?, waited: None };
+            self.world.acted.clear();
+            self.schedule([
+                Task::Expire(Due::All),
+                Task::Pass(round),
+                Task::Announce(EventId::ROUND, Kind::Whole),
+            ]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn start_turn(&mut self, of: CreatureId) {
+        self.world.turn = Some(of);
+        if let Err(at) = self.world.acted.binary_search(&of) {
+            self.world.acted.insert(at, of);
+        }
+        let awaited = Until { event: None, of };
+        if self.world.conditions.iter().any(|it| it.until.contains(&awaited)) {
+            let all = self.world.conditions.edit().iter_mut().flat_map(|it| &mut it.until);
+            all.filter(|until| **until == awaited)
+                .for_each(|until| until.event = Some(EventId::TURN_END));
+        }
+        self.tell(LogKind::Time, |this| format!("{}'s turn begins", this.engine.name(of)));
+        self.fire_turn_event(EventId::TURN_START, of);
+    }
+
+    pub(super) fn expire(&mut self, due: Due) {
+        let ending = self.world.timers().filter(|(_, timers)| timers.has_run_out(due));
+        let ending: SmallVec<[Task; 2]> =
+            ending.map(|(holder, _)| Task::End(holder, Reason::Expired)).collect();
+        if !ending.is_empty() {
+            self.tasks.push(Task::Settle);
+            self.schedule(ending);
+        }
+    }
+
+    pub(super) fn wait(&mut self, span: &Value) -> Flow<'a> {
+        let left = ticks(span)?;
+        if left < 0 {
+            return Err(RunMistake::BadDuration { needs: "time cannot run backwards" }.into());
+        }
+        let whole_round = left >= self.round_ticks()?;
+        self.world.acted.clear();
+        self.open_wait_section(span, whole_round);
+        self.tasks.extend(whole_round.then_some(Task::Announce(EventId::ROUND, Kind::Prepaid)));
+        self.schedule([
+            Task::EndTurn,
+            Task::Expire(Due::All),
+            Task::Pass(Passing { left, waited: Some(0) }),
+        ]);
+        Ok(())
+    }
+
+    /// Moves the clock to the next deadline, and schedules what falls due there and the rest.
+    pub(super) fn pass(&mut self, Passing { left, waited }: Passing) -> Flow<'a> {
+        let round = self.round_ticks()?;
+        let mut step = self.world.deadlines().fold(left, i64::min);
+        let mut paid = None;
+        let counts_rounds = waited.filter(|&waited| waited < round || self.has_upkeep_each_round());
+        if let Some(waited) = counts_rounds {
+            // The last round before the deadline is always played out.
+            let steady = if waited >= round && waited % round == 0 { step / round - 1 } else { 0 };
+            paid = self.steady_upkeep(steady)?;
+            step =
+                paid.as_ref().map_or(step.min(round - waited % round), |bill| bill.rounds * round);
+        }
+        self.advance(step)?;
+        let rest = Passing { left: left - step, waited: waited.map(|waited| waited + step) };
+        if rest.left > 0 {
+            self.tasks.push(Task::Pass(rest));
+        }
+        if let Some(bill) = paid {
+            return self.pay_bill(bill);
+        }
+        if counts_rounds.is_some_and(|waited| step > 0 && (waited + step) % round == 0) {
+            self.tasks.push(Task::RoundWaited);
+        }
+        self.tasks.push(Task::Settle);
+        self.schedule_beats();
+        let ends_round = waited.is_none() && rest.left == 0;
+        self.tasks.push(Task::Expire(if ends_round { Due::Unanchored } else { Due::All }));
+        if ends_round {
+            self.tell(LogKind::Time, |_| "A new round begins".into());
+        }
+        if self.layout().bounds.now {
+            self.tasks.push(Task::Clamp(None));
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, ticks: i64) -> Flow<'a> {
+        self.move_clock(ticks)?;
+        self.charge(
+            4 + self.world.conditions.len() + self.world.uses.len() + self.world.spent.len(),
+        )?;
+        if self.world.conditions.iter().any(|it| it.timers.is_running()) {
+            self.world.conditions.edit().iter_mut().for_each(|it| it.timers.count_down(ticks));
+        }
+        let image = self.image;
+        let ages = |it: &Active| {
+            !self.counters.is_forking() || image.using(it.this.power).maintain.reads_elapsed
+        };
+        if self.world.uses.iter().any(|it| it.timers.is_running() || ages(it)) {
+            for active in self.world.uses.edit() {
+                active.timers.count_down(ticks);
+                active.elapsed += if ages(active) { ticks } else { 0 };
+            }
+        }
+        if self
+            .world
+            .spent
+            .iter()
+            .any(|it| matches!(it.recovery, Recovery::After(left) if is_running(left)))
+        {
+            for spent in self.world.spent.edit() {
+                match &mut spent.recovery {
+                    Recovery::After(left) if is_running(*left) => *left -= ticks,
+                    _ => {}
+                }
+            }
+            self.recover(|spent| spent.recovery == Recovery::After(0));
+        }
+        Ok(())
+    }
+
+    fn move_clock(&mut self, ticks: i64) -> Flow<'a> {
+        let (plan, clock) = (self.counters.plan, Address::Clock(self.outer.len()));
+        if let Some(horizon) = plan.and_then(|plan| plan.horizon)
+            && self.test(clock, Comparison::Greater, horizon - ticks)?
+        {
+            return Err(Stop::Beyond.into());
+        }
+        if !plan.is_some_and(|plan| plan.forgets_clock) {
+            if self.world.now.int().saturating_add(ticks) >= UNBOUNDED {
+                return Err(RunMistake::TooLarge(Limit::Time).into());
+            }
+            self.shift(clock, ticks, (i64::MIN, i64::MAX))?;
+        }
+        if let Some(census) = &mut self.counters.census {
+            census.latest = census.latest.max(self.world.now.int());
+        }
+        Ok(())
+    }
+
+    fn schedule_beats(&mut self) {
+        let mut due = SmallVec::<[Task; 2]>::new();
+        for (holder, timers) in self.world.timers() {
+            let beats = timers.beats.iter().enumerate().filter(|(_, beat)| beat.left == 0);
+            due.extend(beats.map(|(position, _)| Task::Beat(holder, position)));
+        }
+        if due.is_empty() {
+            return;
+        }
+        let conditions = self.world.conditions.edit().iter_mut().map(|it| &mut it.timers);
+        for timers in conditions.chain(self.world.uses.edit().iter_mut().map(|it| &mut it.timers)) {
+            timers
+                .beats
+                .iter_mut()
+                .filter(|beat| beat.left == 0)
+                .for_each(|beat| beat.left = beat.span);
+        }
+        self.schedule(due);
+    }
+
+    /// Whether it, or what it lasts by, has run out and is only waiting for a turn.
+    fn is_expiring(&self, holder: Holder) -> bool {
+        match holder {
+            Holder::Use(handle) => self
+                .world
+                .find_use(handle)
+                .is_some_and(|at| self.world.uses[at].timers.has_run_out(Due::All)),
+            Holder::Condition(bearer, handle) => {
+                self.world.find(bearer, handle).is_some_and(|at| {
+                    let Applied { timers, parent, tied, .. } = &self.world.conditions[at];
+                    timers.has_run_out(Due::All)
+                        || self.is_expiring(Holder::Condition(bearer, *parent))
+                        || self.is_expiring(Holder::Use(*tied))
+                })
+            }
+        }
+    }
+
+    pub(super) fn beat(&mut self, holder: Holder, beat: usize) -> Flow<'a> {
+        if self.is_expiring(holder) {
+            return Ok(());
+        }
+        match holder {
+            Holder::Condition(bearer, handle) => {
+                if !self
+                    .world
+                    .find(bearer, handle)
+                    .is_some_and(|at| self.is_heard(&self.world.conditions[at]))
+                {
+                    return Ok(());
+                }
+            }
+            Holder::Use(handle) => {
+                if let Some(upkeep) = self.upkeep_of_beat(handle, beat) {
+                    return self.charge_upkeep(handle, upkeep);
+                }
+            }
+        }
+        self.run_held(holder, |parts| &parts.every[beat].1)
+    }
+
+    /// A round of a wait: no one takes a turn, but what lasts for one is over, and upkeep is due.
+    pub(super) fn round_waited(&mut self) {
+        self.tasks.push(Task::Settle);
+        self.schedule_upkeep(|_, event| EACH_ROUND.contains(&event));
+        self.finish_event(|until| until.event.is_none_or(|event| EACH_ROUND.contains(&event)));
+        let refills = |event: &EventId| !self.layout().events[event.index()].refills.is_empty();
+        let named =
+            |event: &EventId| self.world.spent.iter().any(|it| it.recovery == Recovery::On(*event));
+        let events: SmallVec<[EventId; 3]> =
+            EACH_ROUND.into_iter().filter(|it| refills(it) || named(it)).collect();
+        let creatures = self.layout().creatures.iter().filter(|_| !events.is_empty());
+        let resets: Vec<_> = creatures
+            .flat_map(|&of| events.iter().map(move |&event| Task::Reset(of, event)))
+            .collect();
+        self.schedule(resets);
+    }
+}

@@ -1,0 +1,297 @@
+//! Applying and ending conditions, and the passives that are kept as conditions.
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::machine::Given;
+use super::task::{Holder, Reason};
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{Application, Arg, Code, Ending, NONE, Origin, PartsCode, Role, StatusId};
+use crate::diagnostic::run::{Limit, RunMistake};
+
+/// The most applications in play at once.
+const MAX_APPLICATIONS: usize = 200_000;
+
+impl<'a> Machine<'a> {
+    /// The registers of `StatusFrame`.
+    pub(super) fn status_frame(&self, applied: &Applied) -> Given {
+        let this = self.passive_of(applied).map_or(Value::Void, Value::Power);
+        let mut given: Given = smallvec![
+            applied.bearer.into(),
+            applied.source.into(),
+            Value::Application(applied.handle),
+            this
+        ];
+        given.extend(applied.arguments.iter().cloned());
+        given
+    }
+
+    fn passive_of(&self, applied: &Applied) -> Option<PowerValue> {
+        match self.layout().status(applied.status).origin {
+            Origin::Passive(power, _) => Some(PowerValue::new(applied.bearer, power, applied.copy)),
+            Origin::Condition(_) => None,
+        }
+    }
+
+    pub(super) fn evaluate_at(&mut self, code: &'a Code, at: usize) -> Flow<'a, Value> {
+        self.evaluate(code, |this| this.status_frame(&this.world.conditions[at]))
+    }
+
+    /// Whether its `when`, and that of whatever granted it, holds.
+    pub(super) fn is_in_force(&mut self, at: usize) -> Flow<'a, bool> {
+        let applied = &self.world.conditions[at];
+        let Some(power) = self.passive_of(applied) else { return Ok(true) };
+        let (when, parent) = (&self.image.status(applied.status).when, applied.parent);
+        if self.judging == Some(power) {
+            return Ok(false);
+        }
+        if let Some(when) = when
+            && !self.evaluate_at(when, at)?.is_true()
+        {
+            return Ok(false);
+        }
+        self.world.find(power.owner, parent).map_or(Ok(true), |parent| self.is_in_force(parent))
+    }
+
+    pub(super) fn stacks(&self, condition: ConditionId, args: &[Arg]) -> Flow<'a, i64> {
+        let from = |it: &&Applied| {
+            args.get(1).is_none_or(|&source| self.int(source) == i64::from(it.source.0))
+        };
+        Ok(self.world.applications(self.creature(args[0])?, condition.into()).filter(from).count()
+            as i64)
+    }
+
+    pub(super) fn argument(
+        &self,
+        of: CreatureId,
+        condition: ConditionId,
+        position: u32,
+    ) -> Flow<'a, Value> {
+        let latest =
+            self.world.applications(of, condition.into()).next_back().ok_or_else(|| {
+                let condition = self.program().conditions[condition].heading.name.to_string();
+                RunMistake::NotApplied { creature: self.engine.name(of).into(), condition }
+            })?;
+        Ok(latest.arguments[position as usize].clone())
+    }
+
+    /// The creature whose power is running, through any functions that it has called.
+    fn user(&self) -> Option<CreatureId> {
+        let frame = self.frames().rfind(|frame| !matches!(frame.code.role, Role::Formula(_)))?;
+        matches!(frame.code.role, Role::Use(_) | Role::Power(_))
+            .then(|| self.register_of(frame, 0).creature())?
+    }
+
+    pub(super) fn apply(&mut self, application: &Application, args: &[Arg]) -> Flow<'a> {
+        let bearer = self.creature(args[0])?;
+        let source = if application.has_source {
+            self.creature(args[1])?
+        } else {
+            self.user().unwrap_or(bearer)
+        };
+        let values: SmallVec<[Value; 4]> =
+            self.values(&args[1 + usize::from(application.has_source)..]);
+        let (mut values, mut all) = (values.into_iter(), SmallVec::<[Applied; 1]>::new());
+        for &(condition, parent) in &application.conditions {
+            let mut applied =
+                Applied::new(self.world.new_handle(), condition.into(), bearer, source);
+            let parameters = self.program().conditions[condition].parameters.len();
+            applied.arguments = values.by_ref().take(parameters).collect();
+            applied.parent = parent.map_or(Handle::NONE, |parent| all[parent].handle);
+            all.push(applied);
+        }
+        for ending in &application.limits {
+            self.limit(&mut all[0], ending, &mut values)?;
+        }
+        self.complete(&mut all)?;
+
+        let (status, handle) = (all[0].status, all[0].handle);
+        let is_same = |it: &&Applied| it.source == source && it.parent == Handle::NONE;
+        let earlier = self.world.applications(bearer, status).find(is_same).map(|it| it.handle);
+        let replaced = earlier.filter(|_| !self.layout().status(status).stacks);
+        replaced.inspect(|&earlier| _ = self.take_family(bearer, earlier));
+        self.tell_applied(&all[0], replaced.is_some());
+        if all[0].timers.expiry.is_some_and(|expiry| expiry.left == 0) {
+            self.tasks.push(Task::End(Holder::Condition(bearer, handle), Reason::Expired));
+        }
+        self.put_in_play(bearer, all)
+    }
+
+    fn limit(
+        &mut self,
+        applied: &mut Applied,
+        ending: &Ending,
+        values: &mut impl Iterator<Item = Value>,
+    ) -> Flow<'a> {
+        let value = values.next().unwrap_or_default();
+        let of = || value.creature().ok_or(RunMistake::NobodyThere);
+        match ending {
+            Ending::For => self.expire_after(&mut applied.timers, &value)?,
+            Ending::WhileMaintained => {
+                applied.tied =
+                    if let Value::Power(this) = value { this.active } else { Handle::NONE };
+            }
+            Ending::While(guard) => {
+                let values = [value].into_iter().chain(values.take(guard.parameters)).collect();
+                applied.guards.push(Guarded { guard: guard.clone(), values });
+            }
+            Ending::Until(event) => applied.until.push(Until { event: Some(*event), of: of()? }),
+            Ending::UntilNextTurnEnd => applied.until.push(Until { event: None, of: of()? }),
+        }
+        Ok(())
+    }
+
+    /// Adds the passives of the powers that they grant, and starts every `every`.
+    pub(super) fn complete(&mut self, all: &mut SmallVec<[Applied; 1]>) -> Flow<'a> {
+        let mut next = 0;
+        while let Some(applied) = all.get(next) {
+            let (code, bearer, handle) =
+                (self.image.status(applied.status), applied.bearer, applied.handle);
+            let given = self.status_frame(applied);
+            all[next].timers.beats =
+                self.beats(code.parts.every.iter().map(|(span, _)| span), &given)?;
+            for &status in
+                code.grants.iter().flat_map(|power| &self.engine.layout.passives[power.index()])
+            {
+                // A power that is known already has its passives in play.
+                let known =
+                    self.world.applications(bearer, status).any(|it| it.parent == Handle::NONE);
+                if !known && all.iter().all(|it| it.status != status) {
+                    all.push(Applied {
+                        parent: handle,
+                        ..Applied::new(self.world.new_handle(), status, bearer, bearer)
+                    });
+                }
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
+    pub(super) fn put_in_play(
+        &mut self,
+        bearer: CreatureId,
+        all: SmallVec<[Applied; 1]>,
+    ) -> Flow<'a> {
+        if self.world.conditions.len() >= MAX_APPLICATIONS {
+            return Err(RunMistake::TooLarge(Limit::Applications(MAX_APPLICATIONS)).into());
+        }
+        all.into_iter().for_each(|applied| self.world.insert(applied, &self.engine.layout));
+        self.statuses_changed(bearer);
+        self.charge(self.world.borne(bearer).len())
+    }
+
+    /// Takes out an application, and after it all that came with it.
+    fn take_family(&mut self, bearer: CreatureId, handle: Handle) -> SmallVec<[Applied; 1]> {
+        let mut family: SmallVec<[Applied; 1]> = SmallVec::new();
+        let mut next = self.world.find(bearer, handle);
+        while let Some(at) = next {
+            family.push(self.world.conditions.edit().remove(at));
+            let is_child =
+                |&at: &usize| family.iter().any(|it| it.handle == self.world.conditions[at].parent);
+            next = self.world.borne(bearer).find(is_child);
+        }
+        family
+    }
+
+    /// A condition that is included in another stays for as long as that one does.
+    pub(super) fn remove(&mut self, condition: ConditionId, args: &[Arg]) -> Flow<'a> {
+        let (bearer, source) =
+            (self.creature(args[0])?, args.get(1).map(|&source| self.int(source)));
+        let chosen = |it: &&Applied| {
+            it.parent == Handle::NONE && source.is_none_or(|by| by == i64::from(it.source.0))
+        };
+        let ends = self.world.applications(bearer, condition.into()).filter(chosen);
+        let ends: SmallVec<[Task; 2]> =
+            ends.map(|it| Task::End(it.holder(), Reason::Removed)).collect();
+        self.schedule(ends);
+        Ok(())
+    }
+
+    /// `drop`: in an included condition, it ends the one that was applied.
+    pub(super) fn drop_holder(&mut self, holder: &Value) {
+        let holder = match (holder, self.register(0).creature()) {
+            (Value::Power(this), _) => Holder::Use(this.active),
+            (&Value::Application(mut handle), Some(bearer)) => {
+                let parent =
+                    |handle| Some(self.world.conditions[self.world.find(bearer, handle)?].parent);
+                while let Some(parent) = parent(handle).filter(|&parent| parent != Handle::NONE) {
+                    handle = parent;
+                }
+                Holder::Condition(bearer, handle)
+            }
+            _ => return,
+        };
+        self.tasks.push(Task::End(holder, Reason::Dropped));
+    }
+
+    pub(super) fn end_condition(&mut self, bearer: CreatureId, handle: Handle, reason: Reason) {
+        let family = self.take_family(bearer, handle);
+        let Some(ended) = family.first() else { return };
+        self.tell_ended(ended, reason);
+        let lingers = |it: &Applied| {
+            it.handle != handle && self.world.applications(bearer, it.status).next().is_some()
+        };
+        let blocks = family
+            .into_iter()
+            .filter(|it| self.image.status(it.status).parts.end.is_some() && !lingers(it));
+        let blocks: SmallVec<[Task; 1]> =
+            blocks.map(|it| Task::EndBlock(Arc::new(it), reason)).collect();
+        self.schedule(blocks);
+        self.statuses_changed(bearer);
+    }
+
+    pub(super) fn run_end(&mut self, applied: &Applied, reason: Reason) -> Flow<'a> {
+        let Some(code) = &self.image.status(applied.status).parts.end else { return Ok(()) };
+        let mut given = self.status_frame(applied);
+        given.push(Value::Int(reason as i64));
+        self.call(code, NONE, given)
+    }
+
+    /// Of several applications that do not stack, only the latest one's handlers run.
+    pub(super) fn is_heard(&self, applied: &Applied) -> bool {
+        let status = self.layout().status(applied.status);
+        let counts_alone =
+            status.stacks && (applied.parent == Handle::NONE || self.passive_of(applied).is_none());
+        let latest = || self.world.applications(applied.bearer, applied.status).next_back();
+        counts_alone || latest().is_some_and(|latest| latest.handle == applied.handle)
+    }
+
+    /// Runs a handler or an `every` of something that is still in force.
+    pub(super) fn run_held(
+        &mut self,
+        holder: Holder,
+        pick: impl Fn(&'a PartsCode) -> &'a Code,
+    ) -> Flow<'a> {
+        match holder {
+            Holder::Condition(bearer, handle) => {
+                let Some(at) = self.world.find(bearer, handle) else { return Ok(()) };
+                if !self.is_in_force(at)? {
+                    return Ok(());
+                }
+                let applied = &self.world.conditions[at];
+                let (status, given) = (applied.status, self.status_frame(applied));
+                self.open_held(bearer, self.status_words(status));
+                self.call(pick(&self.image.status(status).parts), NONE, given)
+            }
+            Holder::Use(handle) => {
+                let Some(at) = self.world.find_use(handle) else { return Ok(()) };
+                let (this, given) = (self.world.uses[at].this, self.world.uses[at].frame());
+                self.open_held(this.owner, self.program().powers[this.power].heading.words());
+                self.call(pick(&self.image.using(this.power).maintain.parts), NONE, given)
+            }
+        }
+    }
+
+    pub(super) fn status_words(&self, status: StatusId) -> &'a str {
+        self.layout().status(status).origin.heading(self.program()).words()
+    }
+}
+
+impl Applied {
+    pub(super) fn holder(&self) -> Holder {
+        Holder::Condition(self.bearer, self.handle)
+    }
+}

@@ -1,0 +1,146 @@
+//! What a use takes: resources, and one of the uses that its `frequency` allows.
+
+use smallvec::SmallVec;
+
+use super::task::{Holder, Reason};
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{Arg, Instruction, NONE};
+use crate::diagnostic::counted;
+use crate::diagnostic::run::RunMistake;
+
+/// What is to be taken from each slot. Every amount is above 0.
+pub(super) type Prices = SmallVec<[(Slot, i64); 2]>;
+
+impl<'a> Machine<'a> {
+    pub(super) fn add_price(
+        &self,
+        prices: &mut Prices,
+        payer: CreatureId,
+        resource: AttributeId,
+        amount: i64,
+        key: i64,
+    ) -> Flow<'a> {
+        if amount > 0 {
+            let slot = self.keyed(payer, resource, key)?;
+            match prices.iter_mut().find(|(had, _)| *had == slot) {
+                Some((_, total)) => {
+                    *total = total.checked_add(amount).ok_or(RunMistake::Overflow)?
+                }
+                None => prices.push((slot, amount)),
+            }
+        }
+        Ok(())
+    }
+
+    fn prices(&self, resources: &[AttributeId], args: &[Arg]) -> Flow<'a, Prices> {
+        let (mut prices, payer) = (Prices::new(), self.this()?.owner);
+        for (&resource, price) in resources.iter().zip(args.chunks(2)) {
+            self.add_price(&mut prices, payer, resource, self.int(price[0]), self.int(price[1]))?;
+        }
+        Ok(prices)
+    }
+
+    /// No cost may take a resource below 0, or below its minimum.
+    fn floor(&mut self, slot: Slot) -> Flow<'a, i64> {
+        let least = self.image.attribute(slot.attribute).min.as_ref();
+        least.map_or(Ok(0), |least| Ok(self.evaluate_for(least, slot)?.int().max(0)))
+    }
+
+    /// How much of a resource can be spent.
+    pub(super) fn spare(&mut self, slot: Slot) -> Flow<'a, i64> {
+        Ok(self.load(self.address(slot))?.int().saturating_sub(self.floor(slot)?))
+    }
+
+    pub(super) fn afford(
+        &mut self,
+        resources: &[AttributeId],
+        instruction: &Instruction,
+    ) -> Flow<'a> {
+        for (slot, amount) in self.prices(resources, &instruction.args)? {
+            let floor = self.floor(slot)?;
+            if self.test(
+                self.address(slot),
+                Comparison::GreaterOrEqual,
+                amount.saturating_add(floor),
+            )? {
+                continue;
+            }
+            let is_upkeep = instruction.target != NONE;
+            let is_heard = if is_upkeep { self.log.is_some() } else { self.is_refusal_heard() };
+            let why = is_heard.then(|| self.shortfall(slot, amount, floor)).transpose()?;
+            if !is_upkeep {
+                return self.refuse(why);
+            }
+            let this = self.this()?;
+            self.tell_unpaid(this, why.unwrap_or_default());
+            self.tasks.push(Task::End(Holder::Use(this.active), Reason::Lapsed));
+            return self.jump_if(true, instruction);
+        }
+        Ok(())
+    }
+
+    fn shortfall(&mut self, slot: Slot, amount: i64, floor: i64) -> Flow<'a, String> {
+        let (has, resource) = (self.load(self.address(slot))?.int(), self.engine.slot_words(slot));
+        let kept = if floor > 0 { format!(" and must keep {floor}") } else { String::new() };
+        Ok(format!("needs {amount} {resource}, has {has}{kept}"))
+    }
+
+    pub(super) fn pay(&mut self, resources: &[AttributeId], args: &[Arg]) -> Flow<'a> {
+        let prices = self.prices(resources, args)?;
+        // A huge price is taken from the exact value, which must be known before any is paid.
+        for &(slot, _) in prices.iter().filter(|(_, amount)| *amount > i64::from(i32::MAX)) {
+            self.load(self.address(slot))?;
+        }
+        let purpose = self.upkeep_purpose();
+        prices.into_iter().try_for_each(|(slot, amount)| self.deduct(slot, amount, &purpose))
+    }
+
+    /// Takes an amount that can be afforded.
+    pub(super) fn deduct(&mut self, slot: Slot, amount: i64, purpose: &str) -> Flow<'a> {
+        let log = self.log.take();
+        let result = self.shift(self.address(slot), -amount, (i64::MIN, i64::MAX));
+        self.log = log;
+        self.tell_paid(slot, amount, purpose);
+        result
+    }
+
+    pub(super) fn allow(&mut self, uses: i64) -> Flow<'a> {
+        let spent = self.world.spent_on(self.this()?);
+        if (spent.len() as i64) < uses {
+            return Ok(());
+        }
+        let why = self.is_refusal_heard().then(|| {
+            let all = if uses == 1 {
+                "its one use is".into()
+            } else {
+                format!("its {} are", counted(spent.len(), "use"))
+            };
+            match spent.first().map(|it| it.recovery) {
+                Some(Recovery::On(event)) => {
+                    format!(
+                        "{all} spent until the next {}",
+                        self.program().events[event].heading.words()
+                    )
+                }
+                Some(Recovery::After(left)) => {
+                    format!("{all} spent for another {}", self.engine.time(left))
+                }
+                None => "it has no uses".into(),
+            }
+        });
+        self.refuse(why)
+    }
+
+    pub(super) fn spend(&mut self, event: Option<EventId>, args: &[Arg]) -> Flow<'a> {
+        let PowerValue { owner, power, copy, .. } = self.this()?;
+        let recovery = match event {
+            Some(event) => Recovery::On(event),
+            None => Recovery::After(self.deadline(&self.get(args[0]))?),
+        };
+        if recovery != Recovery::After(0) {
+            self.world.spend(Spent { owner, power, copy, recovery });
+        }
+        Ok(())
+    }
+}

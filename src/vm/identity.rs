@@ -1,0 +1,155 @@
+//! Telling when two machines will play alike from here on, and which of two is further along.
+
+use smallvec::SmallVec;
+
+use super::shared::fingerprint;
+use super::task::Holder;
+use super::*;
+
+/// Numbers handles as they are first met, so that equal structures get equal numbers.
+#[derive(Default)]
+struct Handles {
+    seen: SmallVec<[Handle; 16]>,
+    met: SmallVec<[u32; 32]>,
+}
+
+impl Handles {
+    fn handle(&mut self, handle: Handle) {
+        let position = self.seen.iter().position(|&seen| seen == handle).unwrap_or_else(|| {
+            self.seen.push(handle);
+            self.seen.len() - 1
+        });
+        self.met.push(if handle == Handle::NONE { u32::MAX } else { position as u32 });
+    }
+
+    fn values<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) {
+        for value in values {
+            match value {
+                Value::Power(power) => self.handle(power.active),
+                Value::Application(handle) => self.handle(*handle),
+                Value::List(items) => self.values(items.iter()),
+                _ => {}
+            }
+        }
+    }
+
+    fn applied(&mut self, applied: &Applied) {
+        [applied.handle, applied.parent, applied.tied]
+            .into_iter()
+            .for_each(|handle| self.handle(handle));
+        self.values(
+            applied.guards.iter().flat_map(|guard| &guard.values).chain(&applied.arguments),
+        );
+    }
+
+    fn active(&mut self, active: &Active) {
+        self.handle(active.this.active);
+        self.values(&active.kept);
+    }
+
+    fn order(&mut self, order: &Order) {
+        self.values(order.inputs.iter().map(|(_, value)| value));
+    }
+
+    fn world(&mut self, world: &World, stores_powers: bool) {
+        world.uses.iter().for_each(|active| self.active(active));
+        world.conditions.iter().for_each(|applied| self.applied(applied));
+        for creature in world.creatures.iter().filter(|_| stores_powers) {
+            self.values(creature.slots.iter().chain(creature.keyed.values()));
+        }
+    }
+
+    fn task(&mut self, task: &Task) {
+        match task {
+            Task::Handle(holder, _) | Task::End(holder, _) | Task::Beat(holder, _) => {
+                let (Holder::Condition(_, handle) | Holder::Use(handle)) = holder;
+                self.handle(*handle);
+            }
+            Task::Charge(handle, _) => self.handle(*handle),
+            Task::Fire { fields, .. } | Task::Broadcast { fields, .. } => {
+                self.values(fields.iter())
+            }
+            Task::Retry { order, .. } => self.order(order),
+            Task::EndBlock(applied, _) => self.applied(applied),
+            Task::UseEndBlock(active, _) | Task::Linger(active) => self.active(active),
+            _ => {}
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Clears the registers that will not be read again.
+    fn forget_registers(&mut self) {
+        let stack = &mut self.stack;
+        for frame in stack.callers.iter().chain([&stack.frame]) {
+            let live = frame.code.live(frame.at as usize);
+            let registers =
+                &mut stack.registers[frame.base as usize..][..frame.code.registers as usize];
+            registers
+                .iter_mut()
+                .enumerate()
+                .filter(|&(at, _)| !live(at))
+                .for_each(|(_, value)| *value = Value::Void);
+        }
+    }
+
+    /// Clears all that will not be read again.
+    pub(crate) fn forget(&mut self) {
+        self.forget_registers();
+        if self.counters.plan.is_some_and(|plan| plan.forgets_outcome) {
+            self.world.outcome = 0;
+        }
+    }
+
+    /// Equal for two runs from one machine that differ only in their stacks, if those are alike.
+    pub(crate) fn stack_identity(&mut self) -> u128 {
+        self.forget_registers();
+        let mut handles = Handles::default();
+        handles.values(&self.stack.registers);
+        fingerprint(&(
+            &self.stack,
+            handles.met,
+            handles.seen.iter().map(|it| it.0).collect::<SmallVec<[_; 16]>>(),
+        ))
+    }
+
+    /// Equal for two machines that will play alike, once each has been made to `forget`.
+    pub(crate) fn identity(&self) -> u128 {
+        let mut handles = Handles::default();
+        let earlier = self.transactions.iter().filter_map(|it| it.earlier_world());
+        for world in [&self.world].into_iter().chain(&self.outer).chain(earlier) {
+            handles.world(world, self.layout().stores_powers);
+        }
+        handles.values(
+            self.stack.registers.iter().chain(self.events.iter().flat_map(|it| &it.fields)),
+        );
+        self.tasks.iter().for_each(|task| handles.task(task));
+        self.transactions.iter().filter_map(|it| it.order()).for_each(|order| handles.order(order));
+        let play =
+            (&self.world, &self.outer, &self.stack, &self.tasks, &self.events, &self.transactions);
+        fingerprint(&(
+            play,
+            self.judging,
+            &self.counters.shifts,
+            &self.counters.learned,
+            handles.met,
+        ))
+    }
+
+    /// How far through the program it is. Within one pass of a loop, running on only raises this.
+    pub(crate) fn position(&self) -> SmallVec<[u32; 8]> {
+        let mut position = SmallVec::new();
+        let later = self
+            .frames()
+            .skip(1)
+            .map(|frame| (frame.tasks, true))
+            .chain([(self.tasks.len() as u32, false)]);
+        for (frame, (tasks, calling)) in self.frames().zip(later) {
+            let waiting = tasks - frame.tasks;
+            // A frame that waits for a call or a task is just short of its next instruction.
+            position.push((2 * frame.at + 1) - u32::from(calling || waiting > 0));
+            position.push(u32::MAX - waiting);
+        }
+        position
+    }
+}

@@ -1,0 +1,358 @@
+//! The powers that a creature has: learned, granted or common to all.
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::uses::{Deed, Manner};
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{NONE, Register};
+use crate::diagnostic::run::RunMistake;
+
+type Copies = SmallVec<[u16; 2]>;
+
+impl Creature {
+    /// Where each copy of a power stands in `known`.
+    pub(crate) fn copies(&self, power: PowerId) -> impl Iterator<Item = usize> {
+        self.known
+            .iter()
+            .enumerate()
+            .filter(move |(_, known)| known.power == power)
+            .map(|(at, _)| at)
+    }
+
+    pub(crate) fn copy(&self, this: PowerValue) -> Option<&Known> {
+        self.copies(this.power).nth(this.copy.into()).map(|at| &self.known[at])
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn power_words(&self, power: PowerId) -> &'a str {
+        self.program().powers[power].heading.words()
+    }
+
+    /// Whether a power is the one that a type names, or has its trait.
+    pub(super) fn fits(&self, power: PowerId, filter: &Type) -> bool {
+        match filter {
+            Type::Power(named) => *named == power,
+            Type::Trait(id) => self.program().powers[power].traits.contains(id),
+            _ => true,
+        }
+    }
+
+    fn has_action(&self, who: CreatureId, power: PowerId) -> bool {
+        self.program().powers[power].action && !self.program().creatures[who].object
+    }
+
+    /// Each power that something a creature bears grants it, with where that application stands.
+    fn grants(&self, who: CreatureId) -> impl Iterator<Item = (usize, PowerId)> {
+        let granted = |at: usize| {
+            self.image
+                .status(self.world.conditions[at].status)
+                .grants
+                .iter()
+                .map(move |&it| (at, it))
+        };
+        self.world.borne(who).flat_map(granted)
+    }
+
+    /// As `knows`, without judging whether a grant is in force.
+    pub(super) fn might_know(&self, who: CreatureId, power: PowerId) -> bool {
+        self.world.creature(who).copies(power).next().is_some()
+            || self.has_action(who, power)
+            || self.grants(who).any(|(_, granted)| granted == power)
+    }
+
+    fn copies(&mut self, who: CreatureId, power: PowerId) -> Flow<'a, Copies> {
+        let learned = (0..).zip(self.world.creature(who).copies(power)).map(|(copy, _)| copy);
+        let learned: Copies = learned
+            .filter(|&copy| self.judging != Some(PowerValue::new(who, power, copy)))
+            .collect();
+        if !learned.is_empty() {
+            return Ok(learned);
+        }
+        let mut has = self.has_action(who, power);
+        let grantors: SmallVec<[usize; 2]> =
+            self.grants(who).filter(|&(_, it)| it == power).map(|(at, _)| at).collect();
+        for at in grantors {
+            has = has || self.is_in_force(at)?;
+        }
+        Ok(if has { smallvec![0] } else { Copies::new() })
+    }
+
+    pub(super) fn matching_copies(&mut self, who: CreatureId, order: &Order) -> Flow<'a, Copies> {
+        let mut copies = self.copies(who, order.power)?;
+        for (choice, wanted) in &order.choices {
+            for copy in std::mem::take(&mut copies) {
+                if self
+                    .choice(PowerValue::new(who, order.power, copy), *choice)?
+                    .compare(wanted)
+                    .is_eq()
+                {
+                    copies.push(copy);
+                }
+            }
+        }
+        Ok(copies)
+    }
+
+    pub(super) fn why_unknown(&mut self, who: CreatureId, order: &Order) -> Flow<'a, String> {
+        let name = self.engine.name(who);
+        if self.copies(who, order.power)?.is_empty() {
+            return Ok(format!("{name} does not know it"));
+        }
+        let choices =
+            order.choices.iter().map(|(choice, value)| (&self.program().choices[*choice], value));
+        let choices = self.engine.named(choices.map(|(it, value)| (&it.heading, &it.ty, value)));
+        Ok(format!("{name} does not know it with those choices{choices}"))
+    }
+
+    pub(super) fn knows(
+        &mut self,
+        who: CreatureId,
+        order: &Order,
+        training: Option<i64>,
+    ) -> Flow<'a, bool> {
+        let copies = self.matching_copies(who, order)?;
+        let trained = |&copy: &u16| {
+            self.training(PowerValue::new(who, order.power, copy)) >= training.unwrap_or(1)
+        };
+        Ok(copies.iter().any(trained))
+    }
+
+    /// Every copy of every power that a creature has, in the order declared.
+    pub(super) fn powers_of(
+        &mut self,
+        who: CreatureId,
+        filter: &Type,
+    ) -> Flow<'a, Vec<PowerValue>> {
+        let learned = self.world.creature(who).known.iter().map(|known| known.power);
+        let others =
+            self.grants(who).map(|(_, power)| power).chain(self.layout().actions.iter().copied());
+        let mut powers: Vec<_> =
+            learned.chain(others).filter(|&power| self.fits(power, filter)).collect();
+        powers.sort_unstable();
+        powers.dedup();
+        self.charge(powers.len() * self.world.creature(who).known.len() / 8)?;
+        let mut all = Vec::new();
+        for power in powers {
+            all.extend(
+                self.copies(who, power)?.into_iter().map(|copy| PowerValue::new(who, power, copy)),
+            );
+        }
+        Ok(all)
+    }
+
+    pub(super) fn known_list(&mut self, who: CreatureId, filter: &Type) -> Flow<'a, Value> {
+        let powers = self.powers_of(who, filter)?;
+        self.list(powers.into_iter().map(Value::Power).collect())
+    }
+
+    fn learned(&self, this: PowerValue) -> Option<&Known> {
+        self.world.creatures.get(this.owner.index())?.copy(this)
+    }
+
+    /// 0 for a power that is not known.
+    fn training(&self, this: PowerValue) -> i64 {
+        let has = || {
+            this.owner.index() < self.world.creatures.len()
+                && self.might_know(this.owner, this.power)
+        };
+        self.learned(this).map_or_else(|| i64::from(has()), |known| i64::from(known.training))
+    }
+
+    fn choice_position(&self, power: PowerId, choice: ChoiceId) -> Flow<'a, usize> {
+        Ok(self.program().powers[power]
+            .choices
+            .iter()
+            .position(|&it| it == choice)
+            .ok_or(RunMistake::Unchecked)?)
+    }
+
+    /// A power that was not learned has its defaults.
+    pub(super) fn choice(&mut self, this: PowerValue, choice: ChoiceId) -> Flow<'a, Value> {
+        let position = self.choice_position(this.power, choice)?;
+        if let Some(value) =
+            self.learned(this).map(|it| &it.choices[position]).filter(|it| **it != Value::Void)
+        {
+            return Ok(value.clone());
+        }
+        let Some(default) = &self.image.learning(this.power).defaults[position] else {
+            let choice = self.program().choices[choice].heading.name.to_string();
+            return Err(RunMistake::NotChosen {
+                choice,
+                power: self.power_words(this.power).into(),
+            }
+            .into());
+        };
+        self.evaluate(default, |_| smallvec![this.owner.into(), Value::Power(this)])
+    }
+
+    pub(super) fn member(&mut self, this: PowerValue, member: Member, out: Register) -> Flow<'a> {
+        let value = match member {
+            Member::Training => Value::Int(self.training(this)),
+            Member::Choice(choice) => self.choice(this, choice)?,
+            Member::Field(field) => {
+                let fields = &self.image.using(this.power).fields;
+                let (_, code, needs_use) =
+                    fields.iter().find(|(id, ..)| *id == field).ok_or(RunMistake::Unchecked)?;
+                let given = match needs_use {
+                    false => smallvec![this.owner.into(), Value::Power(this)],
+                    true => self.use_frame(this).ok_or_else(|| RunMistake::NoUseUnderWay {
+                        field: self.program().fields[field].heading.name.to_string(),
+                        power: self.power_words(this.power).into(),
+                    })?,
+                };
+                return self.call(code, out, given);
+            }
+        };
+        self.put(out, value);
+        Ok(())
+    }
+
+    pub(super) fn learn_power(
+        &mut self,
+        who: CreatureId,
+        order: &Order,
+        training: Option<i64>,
+        manner: Manner,
+        out: Register,
+    ) -> Flow<'a> {
+        let (code, power) = (self.image.learning(order.power), order.power);
+        let count = self.world.creature(who).copies(power).count();
+        let current = |this: &Self, copy| this.training(PowerValue::new(who, power, copy));
+        let raised = match (count, code.repeatable) {
+            (0, _) => None,
+            (_, false) => Some(0),
+            (_, true) => self
+                .matching_copies(who, order)?
+                .into_iter()
+                .find(|&it| current(self, it) < code.training.into()),
+        };
+        let had = raised.map_or(0, |copy| current(self, copy));
+        let (wanted, most) = (training.unwrap_or(had + 1), i64::from(code.training));
+        let this = PowerValue::new(who, power, raised.unwrap_or(count as u16));
+        self.begin(this, Deed::Learn, manner, out, true);
+        let name = self.engine.name(who);
+        let why = match () {
+            _ if self.has_action(who, power) => Some("it is an action, which everyone has".into()),
+            _ if count >= usize::from(u16::MAX) => {
+                Some(format!("{name} has as many copies as can be kept"))
+            }
+            _ if had >= most && most == 1 => Some(format!("{name} already knows it")),
+            _ if had >= most => Some(format!("{name} already has its highest training, {most}")),
+            _ if wanted <= had || wanted > most => {
+                Some(format!("the training must be from {} to {most}", had + 1))
+            }
+            _ => None,
+        };
+        if why.is_some() {
+            return self.refuse(why);
+        }
+        self.enrol(this, order, wanted as u32);
+        self.judging = raised.is_none().then_some(this);
+        self.call(&code.code, out, smallvec![who.into(), Value::Power(this)])
+    }
+
+    /// Adds a copy with the order's choices, or raises one and keeps its own.
+    fn enrol(&mut self, this: PowerValue, order: &Order, training: u32) {
+        let given = |choice: &ChoiceId| {
+            order.choices.iter().find(|(it, _)| it == choice).map(|(_, value)| value.clone())
+        };
+        let choices = self.program().powers[this.power]
+            .choices
+            .iter()
+            .map(|it| given(it).unwrap_or_default())
+            .collect();
+        let creature = self.world.creature_mut(this.owner);
+        let at = creature.copies(this.power).nth(this.copy.into());
+        match at {
+            Some(at) => creature.known.edit()[at].training = training,
+            None => creature.known.edit().push(Known { power: this.power, training, choices }),
+        }
+    }
+
+    pub(super) fn is_chosen(&self, choice: ChoiceId) -> Flow<'a, bool> {
+        let this = self.this()?;
+        let position = self.choice_position(this.power, choice)?;
+        Ok(self.learned(this).is_some_and(|known| known.choices[position] != Value::Void))
+    }
+
+    pub(super) fn choose(&mut self, choice: ChoiceId, value: Value) -> Flow<'a> {
+        self.set_choice(self.this()?, choice, value)
+    }
+
+    pub(super) fn set_choice(
+        &mut self,
+        this: PowerValue,
+        choice: ChoiceId,
+        value: Value,
+    ) -> Flow<'a> {
+        let position = self.choice_position(this.power, choice)?;
+        let creature = self.world.creature_mut(this.owner);
+        let at = creature.copies(this.power).nth(this.copy.into()).ok_or(RunMistake::Unchecked)?;
+        creature.known.edit()[at].choices[position] = value;
+        Ok(())
+    }
+
+    pub(super) fn acquire(&mut self) -> Flow<'a> {
+        let this = self.this()?;
+        if self.judging == Some(this) {
+            self.add_passives(this)?;
+            self.judging = None;
+        }
+        self.tell_learned(this);
+        self.statuses_changed(this.owner);
+        Ok(())
+    }
+
+    /// Puts a copy's passives in play, in place of any that a grant gave.
+    pub(super) fn add_passives(&mut self, this: PowerValue) -> Flow<'a> {
+        let (owner, passives) = (this.owner, &self.layout().passives[this.power.index()]);
+        if passives.is_empty() {
+            return Ok(());
+        }
+        let passive = |&status| Applied {
+            copy: this.copy,
+            ..Applied::new(self.world.new_handle(), status, owner, owner)
+        };
+        let mut all = passives.iter().map(passive).collect();
+        self.complete(&mut all)?;
+        let is_granted = |it: &Applied| {
+            it.bearer == owner && it.parent != Handle::NONE && passives.contains(&it.status)
+        };
+        if self.world.conditions[self.world.borne(owner)].iter().any(is_granted) {
+            self.world.conditions.edit().retain(|it| !is_granted(it));
+        }
+        self.put_in_play(owner, all)
+    }
+
+    pub(super) fn ready(&mut self, who: CreatureId, order: Order) -> Flow<'a> {
+        if self.matching_copies(who, &order)?.is_empty() {
+            let why = self.why_unknown(who, &order)?;
+            self.begin(
+                PowerValue::new(who, order.power, 0),
+                Deed::Ready,
+                Manner::Insist,
+                NONE,
+                false,
+            );
+            return self.refuse(Some(why));
+        }
+        self.tell_readied(who, &order);
+        let readied = &mut self.world.creature_mut(who).readied;
+        match readied.binary_search_by_key(&order.power, |it| it.power) {
+            Ok(at) => readied[at] = Arc::new(order),
+            Err(at) => readied.insert(at, Arc::new(order)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn unready(&mut self, who: CreatureId, power: PowerId) {
+        self.world.creature_mut(who).readied.retain(|order| order.power != power);
+        self.tell(LogKind::Use, |this| {
+            format!("{} no longer readies {}", this.engine.name(who), this.power_words(power))
+        });
+    }
+}

@@ -1,0 +1,154 @@
+//! Lists and text, and the built-in functions over them.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::*;
+use crate::check::typed::Builtin;
+use crate::compile::{Arg, Piece, Register};
+use crate::diagnostic::run::{Limit, RunMistake};
+
+const MAX_ITEMS: usize = 1_000_000;
+const MAX_TEXT_BYTES: usize = 1_000_000;
+
+/// An item by its position from 1.
+pub(super) fn item(list: &Value, position: i64) -> Result<Value, RunMistake> {
+    let items = list.items();
+    let found =
+        usize::try_from(position).ok().and_then(|position| items.get(position.checked_sub(1)?));
+    found.cloned().ok_or(RunMistake::NoSuchItem { position, length: items.len() })
+}
+
+/// How many values a list holds, with those of the lists in it, counting no further than the limit.
+fn weight(items: &[Value]) -> usize {
+    let mut total = items.len();
+    for item in items {
+        total += match item {
+            Value::List(inner) if total <= MAX_ITEMS => weight(inner),
+            Value::Text(text) => text.len() / 16,
+            _ => 0,
+        };
+    }
+    total
+}
+
+impl<'a> Machine<'a> {
+    fn admit(&mut self, items: usize) -> Flow<'a> {
+        if items > MAX_ITEMS {
+            return Err(RunMistake::TooLarge(Limit::Items(MAX_ITEMS)).into());
+        }
+        self.charge(items)
+    }
+
+    pub(super) fn list(&mut self, items: Vec<Value>) -> Flow<'a, Value> {
+        self.admit(weight(&items))?;
+        Ok(Value::List(Arc::new(items)))
+    }
+
+    pub(super) fn push(&mut self, list: Register, item: Value) -> Flow<'a, Value> {
+        let mut items = match self.get(Arg::Register(list)) {
+            Value::List(items) => items,
+            _ => Arc::default(),
+        };
+        // Taking it out of its register lets it grow in place.
+        self.put(list, Value::Void);
+        let size = weight(std::slice::from_ref(&item));
+        Arc::make_mut(&mut items).push(item);
+        self.charge(size)?;
+        // Weighing it whenever it doubles keeps the work in proportion.
+        if items.len().is_power_of_two() || items.len() > MAX_ITEMS {
+            self.admit(weight(&items))?;
+        }
+        Ok(Value::List(items))
+    }
+
+    pub(super) fn range(&mut self, first: i64, last: i64) -> Flow<'a, Value> {
+        if first <= last {
+            self.admit(
+                usize::try_from(last.abs_diff(first)).unwrap_or(usize::MAX).saturating_add(1),
+            )?;
+        }
+        Ok(Value::list((first..=last).map(Value::Int)))
+    }
+
+    pub(super) fn contains(&mut self, list: &Value, item: &Value) -> Flow<'a, bool> {
+        self.charge(weight(list.items()))?;
+        Ok(list.items().iter().any(|other| other.compare(item).is_eq()))
+    }
+
+    pub(super) fn join(&mut self, left: &Value, right: &Value) -> Flow<'a, Value> {
+        match left {
+            Value::Text(text) => self.admit_text([text, right.as_str()].concat()),
+            _ => self.list([left.items(), right.items()].concat()),
+        }
+    }
+
+    fn admit_text(&mut self, text: String) -> Flow<'a, Value> {
+        if text.len() > MAX_TEXT_BYTES {
+            return Err(RunMistake::TooLarge(Limit::Text(MAX_TEXT_BYTES)).into());
+        }
+        self.charge(10 + text.len() / 8)?;
+        Ok(Value::text(text))
+    }
+
+    pub(super) fn text(&mut self, pieces: &[Piece], args: &[Arg]) -> Flow<'a, Value> {
+        let (mut text, mut values) = (String::new(), args.iter().map(|&arg| self.get(arg)));
+        for piece in pieces {
+            match piece {
+                _ if text.len() > MAX_TEXT_BYTES => break,
+                Piece::Literal(words) => text += words,
+                Piece::Source(span) => text += &self.engine.quote(*span),
+                Piece::Value(ty) => {
+                    text += &self.engine.prose(&values.next().unwrap_or_default(), ty)
+                }
+                Piece::Figure(ty) => {
+                    text += &self.engine.figure(&values.next().unwrap_or_default(), ty)
+                }
+            }
+        }
+        self.admit_text(text)
+    }
+
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[Arg],
+        is_int: bool,
+    ) -> Flow<'a, Value> {
+        let arguments: SmallVec<[Value; 3]> = self.values(args);
+        let values = match &arguments[..] {
+            [Value::List(items)] => &items[..],
+            several => several,
+        };
+        self.charge(values.len())?;
+        let empty = |function| RunMistake::EmptyList { function };
+        Ok(match builtin {
+            Builtin::Floor | Builtin::Ceil | Builtin::Round => {
+                Value::Int(number::rounded(builtin, &values[0])?)
+            }
+            Builtin::Abs if values[0].compare(&Value::Int(0)).is_ge() => values[0].clone(),
+            Builtin::Abs => self.sum(&Value::Int(0), &values[0], true, is_int)?,
+            Builtin::Clamp => match values {
+                [_, low, high] if low.compare(high).is_gt() => {
+                    return Err(RunMistake::CrossedBounds.into());
+                }
+                [value, low, _] if value.compare(low).is_lt() => low.clone(),
+                [value, _, high] if value.compare(high).is_gt() => high.clone(),
+                _ => values[0].clone(),
+            },
+            Builtin::Min => {
+                values.iter().min_by(|a, b| a.compare(b)).ok_or_else(|| empty("min"))?.clone()
+            }
+            Builtin::Max => {
+                values.iter().max_by(|a, b| a.compare(b)).ok_or_else(|| empty("max"))?.clone()
+            }
+            Builtin::Sum => values
+                .iter()
+                .try_fold(Value::Int(0), |total, value| self.sum(&total, value, false, is_int))?,
+            Builtin::Count => Value::Int(values.len() as i64),
+            Builtin::Any => values.iter().any(Value::is_true).into(),
+            Builtin::All => values.iter().all(Value::is_true).into(),
+        })
+    }
+}

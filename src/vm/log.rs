@@ -1,0 +1,165 @@
+//! The record of a play, as lines that a game master could read aloud.
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::source::Span;
+
+/// The most lines that one script keeps.
+const MAX_ENTRIES: usize = 100_000;
+
+/// One line of the log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Entry {
+    pub kind: Kind,
+    /// How many uses and events it happened within.
+    pub depth: usize,
+    pub text: String,
+}
+
+/// What a line of the log tells of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    Use,
+    Roll,
+    Cost,
+    Change,
+    Condition,
+    Event,
+    Time,
+    Say,
+    Question,
+    Refusal,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Log {
+    entries: Vec<Entry>,
+    written: usize,
+    /// The headings of what is under way. One is written only when something happens under it.
+    sections: Vec<Section>,
+    /// The sums being rolled.
+    pub(super) tallies: Vec<Tally>,
+    /// How many lines have told of a change to the world.
+    changes: usize,
+    /// The points of coverage that play has reached.
+    pub reached: FxHashSet<Span>,
+}
+
+#[derive(Clone, Debug)]
+struct Section {
+    kind: Kind,
+    unwritten: Option<String>,
+    /// Whether the heading is worth writing even with nothing under it.
+    stands_alone: bool,
+}
+
+/// A sum with dice in it, term by term.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tally {
+    pub text: String,
+    /// The modifiers met while evaluating the term that comes next.
+    pub notes: Vec<String>,
+    /// Whether `text` is more than one bare face.
+    pub needs_total: bool,
+}
+
+/// Where the log stood when a transaction began.
+#[derive(Clone, Copy, Debug, Default, Hash)]
+pub(super) struct Bookmark {
+    sections: usize,
+    tallies: usize,
+    changes: usize,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, subtract: bool, term: &str) {
+        self.needs_total |= subtract || !self.text.is_empty();
+        self.text += match (self.text.is_empty(), subtract) {
+            (true, false) => "",
+            (true, true) => "-",
+            (false, false) => " + ",
+            (false, true) => " - ",
+        };
+        self.text += term;
+    }
+}
+
+impl Log {
+    /// Whether there is room for more lines.
+    pub(super) fn has_room(&self) -> bool {
+        self.written <= MAX_ENTRIES
+    }
+
+    pub(crate) fn write(&mut self, kind: Kind, text: String) {
+        for depth in 0..self.sections.len() {
+            if let Some(heading) = self.sections[depth].unwritten.take() {
+                self.push(self.sections[depth].kind, depth, heading);
+            }
+        }
+        self.changes += usize::from(matches!(kind, Kind::Cost | Kind::Change | Kind::Condition));
+        self.push(kind, self.sections.len(), text);
+    }
+
+    fn push(&mut self, kind: Kind, depth: usize, text: String) {
+        // A long line takes the room of several.
+        let was_open = self.has_room();
+        self.written += 1 + text.len() / 256;
+        if self.has_room() {
+            self.entries.push(Entry { kind, depth, text });
+        } else if was_open {
+            let text = format!("(play goes on, but the log stops at {MAX_ENTRIES} lines)");
+            self.entries.push(Entry { kind: Kind::Say, depth: 0, text });
+        }
+    }
+
+    /// The lines written since this was last called.
+    pub(crate) fn take(&mut self) -> Vec<Entry> {
+        std::mem::take(&mut self.entries)
+    }
+
+    pub(super) fn is_at_top(&self) -> bool {
+        self.sections.is_empty()
+    }
+
+    pub(super) fn open(&mut self, kind: Kind, heading: String, stands_alone: bool) {
+        self.sections.push(Section { kind, unwritten: Some(heading), stands_alone });
+    }
+
+    /// Gives the innermost section a fuller heading, if it is not too late.
+    pub(super) fn retitle(&mut self, heading: String) {
+        if let Some(unwritten) =
+            self.sections.last_mut().and_then(|section| section.unwritten.as_mut())
+        {
+            *unwritten = heading;
+        }
+    }
+
+    pub(super) fn close(&mut self) {
+        if let Some(Section { kind, unwritten: Some(heading), stands_alone: true }) =
+            self.sections.pop()
+        {
+            self.write(kind, heading);
+        }
+    }
+
+    pub(super) fn bookmark(&self) -> Bookmark {
+        Bookmark {
+            sections: self.sections.len(),
+            tallies: self.tallies.len(),
+            changes: self.changes,
+        }
+    }
+
+    /// Leaves what began after the bookmark. Tells whether any of it was written, and whether
+    /// that told of a change.
+    pub(super) fn abandon(&mut self, bookmark: Bookmark) -> (bool, bool) {
+        let written =
+            self.sections.get(bookmark.sections).is_some_and(|section| section.unwritten.is_none());
+        self.sections.truncate(bookmark.sections);
+        self.tallies.truncate(bookmark.tallies);
+        (written, self.changes > bookmark.changes)
+    }
+}

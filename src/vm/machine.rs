@@ -1,0 +1,468 @@
+//! The interpreter's state, and its loop.
+
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use smallvec::SmallVec;
+
+use super::counter::Counters;
+use super::events::Firing;
+use super::uses::Transaction;
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{Arg, Code, Image, Instruction, Layout, NONE, Op, Register};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::run::{Limit, RunMistake};
+use crate::source::Span;
+
+/// The most steps that one line of a script, one trial or one path may take.
+pub(crate) const MAX_STEPS: u64 = 200_000_000;
+const MAX_CALLS: usize = 10_000;
+/// The most formulas that the engine itself may have under way, each needing the next.
+const MAX_NESTING: u32 = 64;
+/// Steps between looks at the interrupt.
+const STRIDE: i64 = 1 << 16;
+
+#[derive(Clone)]
+pub(crate) struct Machine<'a> {
+    pub engine: &'a Engine,
+    pub world: World,
+    pub log: Option<Box<Log>>,
+    /// Whether someone is there to answer for triggers that are not readied.
+    pub attended: bool,
+    pub interrupt: Option<&'a AtomicBool>,
+    pub(super) image: &'a Image,
+    pub(super) stack: Stack<'a>,
+    pub(super) tasks: Vec<Task>,
+    pub(super) events: Vec<Firing>,
+    pub(super) transactions: Vec<Transaction>,
+    /// The worlds that scenarios have set aside.
+    pub(super) outer: Vec<World>,
+    /// The power whose requirements are being judged, and which cannot help to meet them.
+    pub(super) judging: Option<PowerValue>,
+    pub(super) counters: Counters<'a>,
+    nesting: u32,
+    /// What the frame that `evaluate` started has yielded.
+    result: Value,
+    stride: i64,
+    steps: u64,
+}
+
+#[derive(Hash)]
+pub(crate) struct Stack<'a> {
+    pub(super) frame: Frame<'a>,
+    pub(super) callers: Vec<Frame<'a>>,
+    pub(super) registers: Vec<Value>,
+    /// For each `check` or `save` being rolled, its first dice term once it has one.
+    pub(super) naturals: SmallVec<[Option<i64>; 1]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Frame<'a> {
+    pub code: &'a Code,
+    /// The next instruction.
+    pub at: u32,
+    /// Its first register.
+    pub base: u32,
+    /// The caller's register for its result.
+    pub out: Register,
+    /// How many tasks were waiting when it began. Later ones run before it goes on.
+    pub tasks: u32,
+}
+
+/// Why the machine has stopped. It stays at that instruction until it is answered.
+#[derive(Clone, Debug)]
+pub(crate) enum Stop<'a> {
+    Done(Value),
+    /// See `Machine::request`.
+    Roll,
+    /// The end of a pass through a loop that may roll.
+    Loop,
+    Question(Question),
+    /// The clock has passed the plan's horizon.
+    Beyond,
+    Report(u32, Value),
+    Odds(Measure, &'a Code),
+    Line(Span),
+    Supply(Vec<i64>),
+    Answers(Vec<bool>),
+    Prompt(Box<Prompt>),
+}
+
+/// A decision for a person. `Machine::decline` is a no, or no answer.
+#[derive(Clone, Debug)]
+pub(crate) enum Prompt {
+    Ask(String),
+    /// Whether to use a triggered power. Any answer is a yes.
+    Confirm {
+        offer: String,
+    },
+    Input {
+        offer: String,
+        input: UseVarId,
+    },
+    /// A creature, or a list of them.
+    Targets {
+        offer: String,
+        many: bool,
+    },
+}
+
+pub(super) enum Signal<'a> {
+    Stop(Stop<'a>),
+    Fault(Box<RunMistake>),
+}
+
+pub(super) type Flow<'a, T = ()> = Result<T, Signal<'a>>;
+
+/// The registers that a frame starts with.
+pub(super) type Given = SmallVec<[Value; 8]>;
+
+impl From<RunMistake> for Signal<'_> {
+    #[cold]
+    fn from(mistake: RunMistake) -> Self {
+        Self::Fault(Box::new(mistake))
+    }
+}
+
+impl<'a> From<Stop<'a>> for Signal<'a> {
+    fn from(stop: Stop<'a>) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl Hash for Frame<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.code), self.at, self.tasks).hash(state);
+    }
+}
+
+impl Clone for Stack<'_> {
+    fn clone(&self) -> Self {
+        let (callers, registers, naturals) =
+            (self.callers.clone(), self.registers.clone(), self.naturals.clone());
+        Self { frame: self.frame, callers, registers, naturals }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.frame = source.frame;
+        self.callers.clone_from(&source.callers);
+        self.registers.clone_from(&source.registers);
+        self.naturals.clone_from(&source.naturals);
+    }
+}
+
+impl<'a> Machine<'a> {
+    /// A machine at the start of `code`, which is given `variables`. It calls into `image`.
+    pub(crate) fn new(
+        engine: &'a Engine,
+        image: &'a Image,
+        code: &'a Code,
+        world: World,
+        variables: &[Value],
+    ) -> Self {
+        let mut registers: Vec<_> = [Value::NOBODY].iter().chain(variables).cloned().collect();
+        registers.resize(code.registers as usize, Value::Void);
+        let frame = Frame { code, at: 0, base: 0, out: NONE, tasks: 0 };
+        Self {
+            engine,
+            world,
+            log: None,
+            attended: false,
+            interrupt: None,
+            image,
+            stack: Stack { frame, callers: Vec::new(), registers, naturals: SmallVec::new() },
+            tasks: Vec::new(),
+            events: Vec::new(),
+            transactions: Vec::new(),
+            outer: Vec::new(),
+            judging: None,
+            counters: Counters::default(),
+            nesting: 0,
+            result: Value::Void,
+            stride: STRIDE,
+            steps: 0,
+        }
+    }
+
+    /// A machine with nothing to run, for asking about a world.
+    pub(crate) fn idle(engine: &'a Engine, world: World) -> Self {
+        Self::new(engine, &engine.logged, engine.logged.idle(), world, &[])
+    }
+
+    /// At `Stop::Odds`: a machine at the start of the block, in a copy of the present.
+    pub(crate) fn branch(&self, block: &'a Code) -> Self {
+        let variables: Vec<_> = self.current().args[1..].iter().map(|&arg| self.get(arg)).collect();
+        let machine =
+            Self::new(self.engine, &self.engine.quiet, block, self.world.clone(), &variables);
+        Self { interrupt: self.interrupt, ..machine }
+    }
+
+    pub(crate) fn run(&mut self) -> Result<Stop<'a>, Box<Diagnostic>> {
+        loop {
+            match self.step() {
+                Ok(()) => {}
+                Err(Signal::Stop(stop)) => return Ok(stop),
+                Err(Signal::Fault(mistake)) => return Err(self.blame(*mistake)),
+            }
+        }
+    }
+
+    /// Runs on for as long as only the stack changes.
+    pub(crate) fn glide(&mut self) -> Result<(), Box<Diagnostic>> {
+        while !self.has_task() && self.current().op.only_computes() {
+            match self.step() {
+                Ok(()) => {}
+                Err(Signal::Stop(_)) => break,
+                Err(Signal::Fault(mistake)) => return Err(self.blame(*mistake)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers a stop with a value, or with `Void` if it takes none.
+    pub(crate) fn answer(&mut self, value: Value) {
+        let instruction = self.current();
+        self.stack.frame.at += 1;
+        match instruction.op {
+            // A list of targets is checked like any other.
+            Op::Aim(_) => self.stack.frame.at -= 1,
+            Op::Loop => self.stack.frame.at = instruction.target,
+            _ => {}
+        }
+        if let (Op::Aim(_) | Op::Missing(_), Some(transaction)) =
+            (&instruction.op, self.transactions.last_mut())
+        {
+            transaction.accept();
+        }
+        self.put(instruction.out, value);
+    }
+
+    /// Answers a prompt with a no, or leaves an `ask` to its `else`.
+    pub(crate) fn decline(&mut self) -> Result<(), Box<Diagnostic>> {
+        let instruction = self.current();
+        if let Op::Ask = instruction.op {
+            self.stack.frame.at = instruction.target;
+            return Ok(());
+        }
+        self.inspect(|machine| machine.refuse(None))
+    }
+
+    /// Runs something that cannot stop, with its faults as diagnostics.
+    pub(super) fn inspect<T>(
+        &mut self,
+        f: impl FnOnce(&mut Self) -> Flow<'a, T>,
+    ) -> Result<T, Box<Diagnostic>> {
+        let depth = self.stack.callers.len();
+        f(self).map_err(|signal| {
+            let diagnostic = self.blame(match signal {
+                Signal::Fault(mistake) => *mistake,
+                Signal::Stop(_) => RunMistake::Unchecked,
+            });
+            self.unwind(depth);
+            diagnostic
+        })
+    }
+
+    /// A register of the running frame: at the end of a script, one of its variables.
+    pub(crate) fn get(&self, arg: Arg) -> Value {
+        match arg {
+            Arg::Register(register) => self.register(register).clone(),
+            Arg::Int(value) => Value::Int(i64::from(value)),
+        }
+    }
+
+    /// The steps taken since this was last called.
+    pub(crate) fn take_steps(&mut self) -> u64 {
+        let stride = std::mem::replace(&mut self.stride, STRIDE);
+        std::mem::take(&mut self.steps) + (STRIDE - stride) as u64
+    }
+
+    pub(crate) fn stack(&self) -> &Stack<'a> {
+        &self.stack
+    }
+
+    pub(crate) fn restore_stack(&mut self, stack: &Stack<'a>) {
+        self.stack.clone_from(stack);
+    }
+
+    #[inline]
+    fn has_task(&self) -> bool {
+        self.tasks.len() > self.stack.frame.tasks as usize
+    }
+
+    #[inline]
+    pub(super) fn current(&self) -> &'a Instruction {
+        &self.stack.frame.code.instructions[self.stack.frame.at as usize]
+    }
+
+    #[inline(always)]
+    fn step(&mut self) -> Flow<'a> {
+        self.charge(1)?;
+        if self.has_task() {
+            return self.next_task();
+        }
+        let instruction = self.current();
+        self.stack.frame.at += 1;
+        let result = self.execute(instruction);
+        if let Err(Signal::Stop(_)) = result {
+            self.stack.frame.at -= 1;
+        }
+        result
+    }
+
+    /// Counts work towards the limit on steps.
+    #[inline]
+    pub(super) fn charge(&mut self, steps: usize) -> Flow<'a> {
+        self.stride -= steps as i64;
+        if self.stride > 0 { Ok(()) } else { self.look_up() }
+    }
+
+    #[cold]
+    fn look_up(&mut self) -> Flow<'a> {
+        self.steps = self.take_steps();
+        if self.steps > MAX_STEPS {
+            return Err(RunMistake::NeverEnds { steps: MAX_STEPS }.into());
+        }
+        match self.interrupt {
+            Some(flag) if flag.load(Ordering::Relaxed) => Err(RunMistake::Interrupted.into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn call(&mut self, code: &'a Code, out: Register, given: Given) -> Flow<'a> {
+        if self.stack.callers.len() >= MAX_CALLS {
+            return Err(RunMistake::TooDeep(Limit::Calls(MAX_CALLS)).into());
+        }
+        self.put(out, Value::Void);
+        let stack = &mut self.stack;
+        let base = stack.registers.len();
+        stack.registers.extend(given);
+        stack.registers.resize(base + code.registers as usize, Value::Void);
+        let frame = Frame { code, at: 0, base: base as u32, out, tasks: self.tasks.len() as u32 };
+        stack.callers.push(std::mem::replace(&mut stack.frame, frame));
+        self.charge(code.registers as usize / 8)
+    }
+
+    pub(super) fn leave(&mut self, value: Value) -> Flow<'a> {
+        let Some(caller) = self.stack.callers.pop() else { return Err(Stop::Done(value).into()) };
+        let frame = std::mem::replace(&mut self.stack.frame, caller);
+        self.stack.registers.truncate(frame.base as usize);
+        if frame.out == NONE {
+            self.result = value;
+        } else {
+            self.put(frame.out, value);
+        }
+        Ok(())
+    }
+
+    /// Leaves frames until `depth` callers remain.
+    pub(super) fn unwind(&mut self, depth: usize) {
+        while self.stack.callers.len() > depth {
+            self.tasks.truncate(self.stack.frame.tasks as usize);
+            _ = self.leave(Value::Int(0));
+        }
+    }
+
+    /// Runs code that neither rolls nor changes anything, there and then.
+    #[inline]
+    pub(super) fn evaluate(
+        &mut self,
+        code: &'a Code,
+        given: impl FnOnce(&Self) -> Given,
+    ) -> Flow<'a, Value> {
+        match code.constant {
+            Some(value) => Ok(Value::Int(value)),
+            None => self.run_nested(code, given(self)),
+        }
+    }
+
+    fn run_nested(&mut self, code: &'a Code, given: Given) -> Flow<'a, Value> {
+        if self.nesting >= MAX_NESTING {
+            return Err(RunMistake::TooDeep(Limit::Formulas(MAX_NESTING as usize)).into());
+        }
+        let depth = self.stack.callers.len();
+        self.nesting += 1;
+        let mut result = self.call(code, NONE, given);
+        while result.is_ok() && self.stack.callers.len() > depth {
+            result = self.step();
+        }
+        self.nesting -= 1;
+        match result {
+            Ok(()) => Ok(std::mem::take(&mut self.result)),
+            Err(Signal::Stop(stop @ Stop::Question(_))) => {
+                self.unwind(depth);
+                Err(stop.into())
+            }
+            Err(Signal::Stop(_)) => Err(RunMistake::Unchecked.into()),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    pub(super) fn is_nested(&self) -> bool {
+        self.nesting > 0
+    }
+
+    #[inline]
+    pub(super) fn program(&self) -> &'a Program {
+        &self.engine.program
+    }
+
+    #[inline]
+    pub(super) fn layout(&self) -> &'a Layout {
+        &self.engine.layout
+    }
+
+    #[inline]
+    pub(super) fn register(&self, register: Register) -> &Value {
+        &self.stack.registers[(self.stack.frame.base + register) as usize]
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, register: Register, value: Value) {
+        if register != NONE {
+            self.stack.registers[(self.stack.frame.base + register) as usize] = value;
+        }
+    }
+
+    #[inline]
+    pub(super) fn int(&self, arg: Arg) -> i64 {
+        match arg {
+            Arg::Register(register) => self.register(register).int(),
+            Arg::Int(value) => i64::from(value),
+        }
+    }
+
+    /// The argument, if it is an `Int`.
+    #[inline]
+    pub(super) fn small(&self, arg: Arg) -> Option<i64> {
+        match arg {
+            Arg::Register(register) => {
+                if let Value::Int(value) = self.register(register) {
+                    Some(*value)
+                } else {
+                    None
+                }
+            }
+            Arg::Int(value) => Some(i64::from(value)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn creature(&self, arg: Arg) -> Flow<'a, CreatureId> {
+        u32::try_from(self.int(arg)).map(CreatureId).map_err(|_| RunMistake::NobodyThere.into())
+    }
+
+    pub(super) fn values<T: FromIterator<Value>>(&self, args: &[Arg]) -> T {
+        args.iter().map(|&arg| self.get(arg)).collect()
+    }
+
+    /// Every frame, outermost first.
+    pub(super) fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame<'a>> {
+        self.stack.callers.iter().chain([&self.stack.frame])
+    }
+
+    pub(super) fn register_of(&self, frame: &Frame, register: Register) -> &Value {
+        &self.stack.registers[(frame.base + register) as usize]
+    }
+}

@@ -1,0 +1,297 @@
+//! Uses that stay active: their start, upkeep, guards and end.
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::clock::EACH_ROUND;
+use super::machine::Given;
+use super::task::{Holder, Reason};
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{Arg, Due, Footprint, MaintainCode, NONE, PowerFrame, Register, Upkeep};
+use crate::diagnostic::run::{Limit, RunMistake};
+
+/// The most uses being maintained at once.
+const MAX_USES: usize = 100_000;
+
+/// The upkeep of many rounds, to be paid at once.
+pub(super) struct Bill {
+    pub rounds: i64,
+    /// What each round takes from each resource.
+    each_round: Vec<(Slot, i64)>,
+}
+
+impl Active {
+    /// The registers of `PowerFrame`.
+    pub(super) fn frame(&self) -> Given {
+        let mut given: Given = smallvec![self.this.owner.into(), Value::Power(self.this)];
+        given.extend(self.kept.iter().cloned());
+        given
+    }
+
+    pub(crate) fn targets(&self) -> &[Value] {
+        self.kept[0].one_or_many()
+    }
+}
+
+impl<'a> Machine<'a> {
+    fn maintain_code(&self, active: &Active) -> &'a MaintainCode {
+        &self.image.using(active.this.power).maintain
+    }
+
+    /// Step 5 of the running use.
+    pub(super) fn maintain(&mut self, durations: &[Arg], kept: &[Register]) -> Flow<'a> {
+        if self.world.uses.len() >= MAX_USES {
+            return Err(RunMistake::TooLarge(Limit::Applications(MAX_USES)).into());
+        }
+        let this = self.this()?;
+        let kept_or_void = |register| {
+            if kept.contains(&register) { self.register(register).clone() } else { Value::Void }
+        };
+        let kept = (PowerFrame::TARGETS..self.image.using(this.power).frame.len() as u32)
+            .map(kept_or_void)
+            .collect();
+        let mut active = Active { this, kept, timers: Timers::default(), elapsed: 0 };
+        active.timers.beats = self.beats(self.maintain_code(&active).spans(), &active.frame())?;
+        for &span in durations {
+            self.expire_after(&mut active.timers, &self.get(span))?;
+        }
+        self.tell_maintained(&active);
+        if active.timers.expiry.is_some_and(|expiry| expiry.left == 0) {
+            self.tasks.push(Task::End(Holder::Use(this.active), Reason::Expired));
+        }
+        self.world.uses.edit().push(active);
+        self.statuses_changed(this.owner);
+        Ok(())
+    }
+
+    /// A shared `var` as the use has it, or once the use has ended, as this block last saw it.
+    pub(super) fn recall(&self, register: Register, this: PowerValue) -> Value {
+        let kept =
+            self.world.find_use(this.active).map(|at| &self.world.uses[at].kept[kept_at(register)]);
+        kept.filter(|value| **value != Value::Void).unwrap_or(self.register(register)).clone()
+    }
+
+    pub(super) fn keep(&mut self, variable: Arg, this: PowerValue) {
+        if let (Some(at), Arg::Register(register)) = (self.world.find_use(this.active), variable)
+            && self.world.uses[at].kept[kept_at(register)] != Value::Void
+        {
+            self.world.uses.edit()[at].kept[kept_at(register)] = self.get(variable);
+        }
+    }
+
+    /// A use that has ended lingers, for its `end` block, just under that block's frame.
+    pub(super) fn elapsed(&self, this: PowerValue) -> Value {
+        let ended = self.tasks.iter().rev().find_map(|task| match task {
+            Task::Linger(active) if active.this == this => Some(&**active),
+            _ => None,
+        });
+        let active = self.world.find_use(this.active).map(|at| &self.world.uses[at]).or(ended);
+        seconds(active.map_or(0, |active| active.elapsed))
+    }
+
+    pub(super) fn maintained_list(&mut self, of: CreatureId, filter: &Type) -> Flow<'a, Value> {
+        let uses = self
+            .world
+            .uses
+            .iter()
+            .filter(|it| it.this.owner == of && self.fits(it.this.power, filter));
+        let uses = uses.map(|it| Value::Power(it.this)).collect();
+        self.charge(self.world.uses.len())?;
+        self.list(uses)
+    }
+
+    /// Ends what lasts while a use is maintained, unless it is.
+    pub(super) fn release(&mut self, handle: Handle) {
+        if self.world.find_use(handle).is_none() {
+            let tied = self
+                .world
+                .conditions
+                .iter()
+                .filter(|it| it.tied == handle && handle != Handle::NONE);
+            let ends: SmallVec<[Task; 2]> =
+                tied.map(|it| Task::End(it.holder(), Reason::Lapsed)).collect();
+            self.schedule(ends);
+        }
+    }
+
+    /// `drops`: one use, or each use of a power that has one of the targets.
+    pub(super) fn end_uses(&mut self, power: PowerValue, targets: &Value) {
+        let targets = uses::flattened(targets);
+        let chosen = |it: &&Active| match power.active {
+            Handle::NONE => it.this.power == power.power,
+            handle => it.this.active == handle,
+        };
+        let aimed = |it: &&Active| {
+            targets.is_empty() || it.targets().iter().any(|target| targets.contains(target))
+        };
+        let uses = self
+            .world
+            .uses
+            .iter()
+            .filter(|it| it.this.owner == power.owner)
+            .filter(chosen)
+            .filter(aimed);
+        let ends: SmallVec<[Task; 2]> =
+            uses.map(|it| Task::End(Holder::Use(it.this.active), Reason::Dropped)).collect();
+        if ends.is_empty() && power.active == Handle::NONE {
+            self.tell_not_maintained(power, &targets);
+        }
+        self.schedule(ends);
+    }
+
+    pub(super) fn end_use(&mut self, handle: Handle, reason: Reason) {
+        let Some(at) = self.world.find_use(handle) else { return };
+        let active = self.world.uses.edit().remove(at);
+        let owner = active.this.owner;
+        self.tell_use_ended(&active, reason);
+        if self.maintain_code(&active).parts.end.is_some() {
+            self.tasks.push(Task::UseEndBlock(Arc::new(active), reason));
+        }
+        self.release(handle);
+        self.statuses_changed(owner);
+    }
+
+    pub(super) fn run_use_end(&mut self, active: &Arc<Active>, reason: Reason) -> Flow<'a> {
+        let Some(code) = &self.maintain_code(active).parts.end else { return Ok(()) };
+        let mut given = active.frame();
+        given.push(Value::Int(reason as i64));
+        self.tasks.push(Task::Linger(active.clone()));
+        self.call(code, NONE, given)
+    }
+
+    /// Which upkeep one of a use's beats stands for, if it is not an `every`.
+    pub(super) fn upkeep_of_beat(&self, handle: Handle, beat: usize) -> Option<usize> {
+        let code = self.maintain_code(&self.world.uses[self.world.find_use(handle)?]);
+        let mut timed =
+            code.upkeep.iter().enumerate().filter(|(_, it)| matches!(it.due, Due::Span(_)));
+        timed.nth(beat.checked_sub(code.parts.every.len())?).map(|(position, _)| position)
+    }
+
+    pub(super) fn charge_upkeep(&mut self, handle: Handle, upkeep: usize) -> Flow<'a> {
+        let Some(at) = self.world.find_use(handle) else { return Ok(()) };
+        let active = &self.world.uses[at];
+        self.call(&self.maintain_code(active).upkeep[upkeep].charge, NONE, active.frame())
+    }
+
+    pub(super) fn settle_later(&mut self) {
+        self.tasks.push(Task::Settle);
+    }
+
+    /// Ends the oldest thing whose `while` fails, and then looks again.
+    pub(super) fn settle(&mut self) -> Flow<'a> {
+        if let Some(holder) = self.lapsed()? {
+            self.schedule([Task::End(holder, Reason::Lapsed), Task::Settle]);
+        }
+        self.charge((self.world.conditions.len() + self.world.uses.len()) / 8)
+    }
+
+    fn lapsed(&mut self) -> Flow<'a, Option<Holder>> {
+        for at in 0..self.world.uses.len() {
+            for guard in &self.maintain_code(&self.world.uses[at]).guards {
+                if !self.evaluate(&guard.code, |this| this.world.uses[at].frame())?.is_true() {
+                    return Ok(Some(Holder::Use(self.world.uses[at].this.active)));
+                }
+            }
+        }
+        for at in 0..self.world.conditions.len() {
+            for position in 0..self.world.conditions[at].guards.len() {
+                let code =
+                    &self.image.guard(&self.world.conditions[at].guards[position].guard).code;
+                let given =
+                    |this: &Self| this.world.conditions[at].guards[position].values[..].into();
+                if !self.evaluate(code, given)?.is_true() {
+                    return Ok(Some(self.world.conditions[at].holder()));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Each upkeep that is due every turn or round, with where its use stands.
+    fn upkeep_each_round(&self) -> impl Iterator<Item = (usize, &'a Upkeep)> {
+        let all = self.world.uses.iter().enumerate();
+        all.flat_map(|(at, active)| {
+            self.maintain_code(active).upkeep.iter().map(move |upkeep| (at, upkeep))
+        })
+        .filter(
+            |(_, upkeep)| matches!(upkeep.due, Due::Event(event) if EACH_ROUND.contains(&event)),
+        )
+    }
+
+    pub(super) fn has_upkeep_each_round(&self) -> bool {
+        self.upkeep_each_round().next().is_some()
+    }
+
+    /// The upkeep of as many of the next `rounds` as can be paid, if paying it changes nothing
+    /// that any upkeep, guard or bound depends on. This keeps a long wait short.
+    pub(super) fn steady_upkeep(&mut self, mut rounds: i64) -> Flow<'a, Option<Bill>> {
+        if rounds < 2 || self.counters.is_forking() || !self.is_upkeep_steady() {
+            return Ok(None);
+        }
+        let mut each_round = costs::Prices::new();
+        for (at, upkeep) in self.upkeep_each_round().collect::<Vec<_>>() {
+            let price = self.evaluate(&upkeep.quote.code, |this| this.world.uses[at].frame())?;
+            let (owner, price) = (self.world.uses[at].this.owner, price.items());
+            self.add_price(
+                &mut each_round,
+                owner,
+                upkeep.resource,
+                price[0].int(),
+                price[1].int(),
+            )?;
+        }
+        // A resource that is refilled each round pays for ever, if it pays at all.
+        let refilled = |slot: Slot| {
+            EACH_ROUND
+                .iter()
+                .any(|it| self.engine.layout.events[it.index()].refills.contains(&slot.attribute))
+        };
+        let (renewed, each_round): (Vec<_>, Vec<_>) =
+            each_round.into_iter().partition(|&(slot, _)| refilled(slot));
+        for (slot, amount) in renewed {
+            rounds = if self.bounds(slot)?.1 < amount { 0 } else { rounds };
+        }
+        for &(slot, amount) in &each_round {
+            rounds = rounds.min(self.spare(slot)? / amount);
+        }
+        Ok((rounds >= 2).then_some(Bill { rounds, each_round }))
+    }
+
+    fn is_upkeep_steady(&self) -> bool {
+        let mut paid: Vec<_> =
+            self.upkeep_each_round().map(|(_, upkeep)| upkeep.resource).collect();
+        paid.sort_unstable();
+        paid.dedup();
+        let steady = |it: &Footprint| {
+            !(it.rolls
+                || it.changes
+                || it.now
+                || it.elapsed
+                || paid.iter().any(|id| it.attributes.contains(id)))
+        };
+        let use_guards =
+            self.world.uses.iter().flat_map(|active| &self.maintain_code(active).guards);
+        let guards = self
+            .world
+            .conditions
+            .iter()
+            .flat_map(|it| &it.guards)
+            .map(|it| self.image.guard(&it.guard));
+        let quotes = self.upkeep_each_round().map(|(_, upkeep)| &upkeep.quote);
+        use_guards.chain(guards).chain(quotes).all(|it| steady(&it.footprint))
+            && steady(&self.layout().bounds)
+    }
+
+    pub(super) fn pay_bill(&mut self, Bill { rounds, each_round }: Bill) -> Flow<'a> {
+        let purpose = format!(" for {rounds} rounds of upkeep");
+        each_round
+            .into_iter()
+            .try_for_each(|(slot, amount)| self.deduct(slot, amount * rounds, &purpose))
+    }
+}
+
+fn kept_at(register: Register) -> usize {
+    (register - PowerFrame::TARGETS) as usize
+}

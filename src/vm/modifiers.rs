@@ -1,0 +1,159 @@
+//! The modifiers in force on a value, and how they combine.
+
+use smallvec::SmallVec;
+
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{Instruction, ModifierCode, StatusId};
+
+/// A modifier whose `if` holds, and where its application stands in the world.
+#[derive(Clone, Copy)]
+struct InForce<'a> {
+    at: usize,
+    modifier: &'a ModifierCode,
+}
+
+/// What one modifier does to a value.
+#[derive(Clone, Debug)]
+pub(crate) struct Contribution {
+    pub status: StatusId,
+    pub source: CreatureId,
+    /// Signed, or the new value if it `replaces`. `Void` if it has dice that were not rolled.
+    pub amount: Value,
+    pub replaces: bool,
+    /// Whether it counts, or something else beats it.
+    pub counts: bool,
+    group: Group,
+}
+
+/// Of one group, only the largest bonus and the worst penalty count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Group {
+    Label(EnumId, u32),
+    /// One modifier, by its address, from several sources.
+    Modifier(usize),
+    Alone,
+}
+
+type Contributions = SmallVec<[Contribution; 2]>;
+
+impl<'a> Machine<'a> {
+    fn modifiers_on(&mut self, slot: Slot) -> Flow<'a, SmallVec<[InForce<'a>; 4]>> {
+        let (mut found, listed) =
+            (SmallVec::new(), &self.layout().storage(slot.attribute).modifiers);
+        let borne = self.world.borne(slot.of);
+        self.charge(borne.len())?;
+        for at in borne {
+            let status = self.world.conditions[at].status;
+            let first = listed.partition_point(|&(listed, _)| listed < status);
+            for &(_, position) in
+                listed[first..].iter().take_while(|&&(listed, _)| listed == status)
+            {
+                let modifier = &self.image.status(status).modifiers[position as usize];
+                if self.is_in_force(at)? && self.applies(modifier, at, slot.key)? {
+                    found.push(InForce { at, modifier });
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn applies(&mut self, modifier: &'a ModifierCode, at: usize, key: i64) -> Flow<'a, bool> {
+        if let Some(index) = &modifier.index
+            && self.evaluate_at(index, at)?.int() != key
+        {
+            return Ok(false);
+        }
+        modifier.when.as_ref().map_or(Ok(true), |when| Ok(self.evaluate_at(when, at)?.is_true()))
+    }
+
+    /// Makes the roll that the latest `=` modifier gives, or jumps.
+    pub(super) fn replacement(&mut self, slot: Slot, instruction: &Instruction) -> Flow<'a> {
+        let all = self.modifiers_on(slot)?;
+        let Some(latest) = all.iter().rfind(|it| it.modifier.operator == Assign::Set) else {
+            return self.jump_if(true, instruction);
+        };
+        self.tell_replaced(self.world.conditions[latest.at].status);
+        self.call(
+            &latest.modifier.amount,
+            instruction.out,
+            self.status_frame(&self.world.conditions[latest.at]),
+        )
+    }
+
+    /// Rolls the first modifier with dice that has not been, or jumps.
+    pub(super) fn next_modifier(&mut self, slot: Slot, instruction: &Instruction) -> Flow<'a> {
+        let rolled = self.get(instruction.args[2]).items().len();
+        let all = self.modifiers_on(slot)?;
+        match all.iter().filter(|it| it.modifier.rolls).nth(rolled) {
+            Some(next) => self.call(
+                &next.modifier.amount,
+                instruction.out,
+                self.status_frame(&self.world.conditions[next.at]),
+            ),
+            None => self.jump_if(true, instruction),
+        }
+    }
+
+    /// `rolled` lists the amounts of the modifiers that have dice.
+    pub(super) fn contributions(&mut self, slot: Slot, rolled: &Value) -> Flow<'a, Contributions> {
+        let (whole, mut rolled) =
+            (self.layout().storage(slot.attribute).whole, rolled.items().iter());
+        let mut all = Contributions::new();
+        for InForce { at, modifier } in self.modifiers_on(slot)? {
+            let mut amount = match modifier.rolls {
+                true => rolled.next().cloned().unwrap_or_default(),
+                false => self.evaluate_at(&modifier.amount, at)?,
+            };
+            if modifier.operator == Assign::Subtract && amount != Value::Void {
+                amount = self.sum(&Value::Int(0), &amount, true, whole)?;
+            }
+            let Applied { status, source, .. } = self.world.conditions[at];
+            let group = match modifier.label {
+                Some((of, variant)) => Group::Label(of, variant),
+                None if self.layout().status(status).stacks => Group::Alone,
+                None => Group::Modifier(std::ptr::from_ref(modifier).addr()),
+            };
+            let replaces = modifier.operator == Assign::Set;
+            all.push(Contribution { status, source, amount, replaces, counts: true, group });
+        }
+        decide(&mut all);
+        Ok(all)
+    }
+
+    pub(super) fn modify(&mut self, slot: Slot, base: Value, rolled: &Value) -> Flow<'a, Value> {
+        let (whole, all) =
+            (self.layout().storage(slot.attribute).whole, self.contributions(slot, rolled)?);
+        if self.log.is_some() && !self.is_nested() {
+            self.tell_modifiers(slot, &all);
+        }
+        all.iter().filter(|it| it.counts).try_fold(base, |value, it| match it.replaces {
+            true => Ok(it.amount.clone()),
+            false => self.sum(&value, &it.amount, false, whole),
+        })
+    }
+}
+
+/// Marks those that something else beats.
+fn decide(all: &mut [Contribution]) {
+    if let Some(latest) = all.iter().rposition(|it| it.replaces) {
+        return all.iter_mut().enumerate().for_each(|(at, it)| it.counts = at == latest);
+    }
+    // The best so far of each group and sign.
+    let mut best: SmallVec<[usize; 4]> = SmallVec::new();
+    let sign = |it: &Contribution| it.amount.compare(&Value::Int(0));
+    for at in
+        (0..all.len()).filter(|&at| all[at].group != Group::Alone).collect::<SmallVec<[_; 4]>>()
+    {
+        match best
+            .iter_mut()
+            .find(|had| all[**had].group == all[at].group && sign(&all[**had]) == sign(&all[at]))
+        {
+            Some(had) if all[at].amount.compare(&all[*had].amount) == sign(&all[at]) => {
+                all[std::mem::replace(had, at)].counts = false;
+            }
+            Some(_) => all[at].counts = false,
+            None => best.push(at),
+        }
+    }
+}

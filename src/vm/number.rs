@@ -1,0 +1,121 @@
+//! Arithmetic on `int`s, exact numbers and durations.
+
+use dashu_base::BitTest;
+use dashu_int::IBig;
+use dashu_ratio::RBig;
+
+use super::*;
+use crate::check::typed::{Arithmetic, Builtin};
+use crate::diagnostic::run::{Limit, RunMistake};
+
+/// The most digits above or below a fraction's line.
+const MAX_DIGITS: usize = 30_000;
+
+#[inline]
+pub(super) fn whole(operator: Arithmetic, left: i64, right: i64) -> Result<i64, RunMistake> {
+    let result = match operator {
+        Arithmetic::Add => left.checked_add(right),
+        Arithmetic::Subtract => left.checked_sub(right),
+        Arithmetic::Multiply => left.checked_mul(right),
+        Arithmetic::Divide => return quotient(left, right, false),
+        Arithmetic::Mod if right == 0 => return Err(RunMistake::DivisionByZero),
+        Arithmetic::Mod => {
+            let rest = left.wrapping_rem(right);
+            Some(if rest != 0 && (rest < 0) != (right < 0) { rest + right } else { rest })
+        }
+    };
+    result.ok_or(RunMistake::Overflow)
+}
+
+/// `floor(left / right)`, or `ceil`.
+pub(super) fn quotient(left: i64, right: i64, up: bool) -> Result<i64, RunMistake> {
+    if right == 0 {
+        return Err(RunMistake::DivisionByZero);
+    }
+    let towards_zero = left.checked_div(right).ok_or(RunMistake::Overflow)?;
+    Ok(match (left % right != 0, (left < 0) != (right < 0), up) {
+        (true, true, false) => towards_zero - 1,
+        (true, false, true) => towards_zero + 1,
+        _ => towards_zero,
+    })
+}
+
+/// `floor`, `ceil` or `round` of a number.
+pub(super) fn rounded(builtin: Builtin, value: &Value) -> Result<i64, RunMistake> {
+    let Value::Ratio(ratio) = value else { return Ok(value.int()) };
+    let whole = match builtin {
+        Builtin::Floor => ratio.floor(),
+        Builtin::Ceil => ratio.ceil(),
+        _ => (&**ratio + RBig::from_parts(IBig::ONE, 2u8.into())).floor(),
+    };
+    whole.try_into().map_err(|_| RunMistake::Overflow)
+}
+
+pub(crate) fn seconds(ticks: i64) -> Value {
+    match ticks % TICKS_PER_SECOND {
+        0 => Value::Int(ticks / TICKS_PER_SECOND),
+        _ => (RBig::from(ticks) / RBig::from(TICKS_PER_SECOND)).into(),
+    }
+}
+
+/// A duration in ticks, rounded up.
+pub(crate) fn ticks(seconds: &Value) -> Result<i64, RunMistake> {
+    let ticks = match seconds {
+        Value::Int(seconds) => seconds.checked_mul(TICKS_PER_SECOND),
+        _ => (seconds.ratio() * RBig::from(TICKS_PER_SECOND)).ceil().try_into().ok(),
+    };
+    ticks
+        .filter(|ticks| ticks.unsigned_abs() < UNBOUNDED as u64)
+        .ok_or(RunMistake::TooLarge(Limit::Time))
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn exact(
+        &mut self,
+        operator: Arithmetic,
+        left: &Value,
+        right: &Value,
+    ) -> Flow<'a, Value> {
+        match (left, right) {
+            (Value::List(_) | Value::Text(_), _) => return self.join(left, right),
+            (&Value::Int(left), &Value::Int(right)) => {
+                let divides = operator != Arithmetic::Divide || left.checked_rem(right) == Some(0);
+                if divides && let Ok(result) = whole(operator, left, right) {
+                    return Ok(Value::Int(result));
+                }
+            }
+            _ => {}
+        }
+        let (left, right) = (left.ratio(), right.ratio());
+        let result = match operator {
+            Arithmetic::Add => left + right,
+            Arithmetic::Subtract => left - right,
+            Arithmetic::Multiply => left * right,
+            _ if right.is_zero() => return Err(RunMistake::DivisionByZero.into()),
+            Arithmetic::Divide => left / right,
+            Arithmetic::Mod => &left - RBig::from((&left / &right).floor()) * right,
+        };
+        let bits = result.numerator().bit_len().max(result.denominator().bit_len());
+        if bits > MAX_DIGITS * 10 / 3 {
+            return Err(RunMistake::TooLarge(Limit::Digits(MAX_DIGITS)).into());
+        }
+        self.charge(20 + (bits / 64).pow(2))?;
+        Ok(result.into())
+    }
+
+    /// As `exact`, except that an `int` overflows.
+    pub(super) fn sum(
+        &mut self,
+        left: &Value,
+        right: &Value,
+        subtract: bool,
+        is_int: bool,
+    ) -> Flow<'a, Value> {
+        let operator = if subtract { Arithmetic::Subtract } else { Arithmetic::Add };
+        if is_int {
+            Ok(Value::Int(whole(operator, left.int(), right.int())?))
+        } else {
+            self.exact(operator, left, right)
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! Making the world of the declared characters, and finding what is wrong with their sheets.
+
+use std::sync::Arc;
+
+use smallvec::smallvec;
+
+use super::*;
+use crate::check::typed::*;
+use crate::diagnostic::run::{Limit, RunMistake};
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::source::{Sources, Span};
+
+/// The most values that all the sheets together may store.
+const MAX_SLOTS: u64 = 20_000_000;
+
+/// Stands in a slot while its value is being worked out.
+const UNDER_WAY: Value = Value::Application(Handle::NONE);
+
+impl Engine {
+    /// Evaluates every const and every sheet. It does what it can of a program that has errors.
+    pub(crate) fn new(
+        program: Arc<Program>,
+        sources: Sources,
+        covering: bool,
+    ) -> (Self, Vec<Diagnostic>) {
+        let mut engine = Self::blank(program, sources, covering);
+        let mut setup = Setup {
+            machine: Machine::idle(&engine, World::default()),
+            found: Vec::new(),
+            spent: false,
+        };
+        setup.run();
+        let (start, found) = (setup.machine.world, setup.found);
+        engine.start = start;
+        (engine, found)
+    }
+}
+
+struct Setup<'a> {
+    machine: Machine<'a>,
+    found: Vec<Diagnostic>,
+    /// Whether a limit on work has been reached, so that nothing more is tried.
+    spent: bool,
+}
+
+impl<'a> Setup<'a> {
+    fn run(&mut self) {
+        let (program, layout) = (self.machine.program(), self.machine.layout());
+        if let Some(system) = &program.system {
+            self.attempt(system.heading.span, |machine| machine.round_length().map(drop));
+        }
+        for (id, declared) in program.consts.iter() {
+            if !matches!(declared.value.expr.kind, ExprKind::Int(_))
+                && self.machine.engine.consts[id.index()].get().is_none()
+            {
+                self.attempt(declared.heading.span, |machine| machine.constant(id).map(drop));
+            }
+        }
+        if layout.slots.saturating_mul(program.creatures.len() as u64) > MAX_SLOTS {
+            let largest = program.attributes.iter().max_by_key(|&(id, _)| layout.storage(id).keys);
+            let mistake = RunMistake::TooLarge(Limit::Slots(MAX_SLOTS as usize));
+            return self
+                .found
+                .push(mistake.at(largest.map(|(_, attribute)| attribute.heading.span)));
+        }
+        let blank = |_| {
+            Shared::new(Creature {
+                slots: vec![Value::Void; layout.slots as usize],
+                ..Creature::default()
+            })
+        };
+        let creatures = Shared::new((0..program.creatures.len()).map(blank).collect());
+        self.machine.world = World { creatures, now: Value::Int(0), ..World::default() };
+        for stage in [Self::enrol, Self::choose, Self::fill, Self::judge] {
+            program.creatures.iter().for_each(|(id, sheet)| stage(self, id, sheet));
+        }
+        self.machine.tasks.clear();
+    }
+
+    /// Reports a failure once, and at `span` if it has no place of its own.
+    fn attempt(&mut self, span: Span, f: impl FnOnce(&mut Machine<'a>) -> Flow<'a>) {
+        if self.spent {
+            return;
+        }
+        let Err(mut diagnostic) = self.machine.inspect(f) else { return };
+        self.spent = RunMistake::is_exhaustion(&diagnostic);
+        let place = *diagnostic.span.get_or_insert(span);
+        let is_new = !self
+            .found
+            .iter()
+            .rev()
+            .take(64)
+            .any(|had| (had.span, had.code) == (Some(place), diagnostic.code));
+        if is_new && !RunMistake::is_silent(&diagnostic) {
+            self.found.push(if place == span {
+                *diagnostic
+            } else {
+                diagnostic.related(span, "needed for this")
+            });
+        }
+    }
+
+    fn enrol(&mut self, id: CreatureId, sheet: &Sheet) {
+        let known = |it: &Learned| Known {
+            power: it.power,
+            training: it.training,
+            choices: vec![Value::Void; it.choices.len()],
+        };
+        self.machine.world.creature_mut(id).known =
+            Shared::new(sheet.knows.iter().map(known).collect());
+        self.attempt(sheet.heading.span, |machine| machine.add_all_passives(id));
+    }
+
+    fn choose(&mut self, id: CreatureId, sheet: &Sheet) {
+        let given = &self.machine.image.sheet(id).choices;
+        for ((this, learned), given) in
+            self.machine.learned_powers(id).into_iter().zip(&sheet.knows).zip(given)
+        {
+            for (&choice, code) in
+                self.machine.program().powers[this.power].choices.iter().zip(given)
+            {
+                self.attempt(learned.span, |machine| {
+                    let value = match code {
+                        Some(code) => machine.evaluate(code, |_| smallvec![id.into()])?,
+                        None => machine.choice(this, choice)?,
+                    };
+                    machine.set_choice(this, choice, value)
+                });
+            }
+        }
+    }
+
+    fn fill(&mut self, id: CreatureId, sheet: &Sheet) {
+        let machine = &self.machine;
+        let (program, layout, code) =
+            (machine.program(), machine.layout(), machine.image.sheet(id));
+        for (attribute, declared) in program.attributes.iter() {
+            let storage = layout.storage(attribute);
+            if !matches!(declared.kind, AttributeKind::Stat { .. } | AttributeKind::Resource(_)) {
+                continue;
+            }
+            let named =
+                code.settings(attribute).filter_map(|(key, _)| key.filter(|_| storage.sparse));
+            let named = named.map(|key| Slot { of: id, attribute, key });
+            let all = layout.keys(id, attribute).take(if storage.sparse { 1 } else { usize::MAX });
+            self.attempt(sheet.heading.span, |machine| {
+                all.chain(named).try_for_each(|slot| machine.load(machine.address(slot)).map(drop))
+            });
+        }
+    }
+
+    fn judge(&mut self, id: CreatureId, sheet: &Sheet) {
+        for (this, learned) in self.machine.learned_powers(id).into_iter().zip(&sheet.knows) {
+            let clauses = &self.machine.program().powers[this.power].clauses;
+            if sheet.unsound
+                || !clauses.iter().any(|clause| matches!(clause.kind, ClauseKind::Requires(_)))
+            {
+                continue;
+            }
+            self.attempt(learned.span, |machine| {
+                let Some((why, rule)) = machine.unmet_requirement(this)? else { return Ok(()) };
+                let (who, power) =
+                    (sheet.heading.name.to_string(), machine.power_words(this.power).into());
+                Err(RunMistake::UnmetRequirement { who, power, why, rule }.into())
+            });
+            self.machine.judging = None;
+        }
+        for code in &self.machine.image.sheet(id).readies {
+            self.attempt(sheet.heading.span, |machine| {
+                machine.evaluate(code, |_| smallvec![id.into()]).map(drop)
+            });
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn constant(&mut self, id: ConstId) -> Flow<'a, Value> {
+        self.evaluate(self.image.constant(id), |_| smallvec![Value::NOBODY])
+    }
+
+    /// One for each entry of the creature's `known`.
+    pub(super) fn learned_powers(&self, owner: CreatureId) -> Vec<PowerValue> {
+        let mut counts = rustc_hash::FxHashMap::<PowerId, u16>::default();
+        let copy = |known: &Known| {
+            let count = counts.entry(known.power).or_default();
+            *count = count.saturating_add(1);
+            PowerValue::new(owner, known.power, *count - 1)
+        };
+        self.world.creature(owner).known.iter().map(copy).collect()
+    }
+
+    pub(super) fn add_all_passives(&mut self, owner: CreatureId) -> Flow<'a> {
+        let actions =
+            self.layout().actions.iter().filter(|_| !self.program().creatures[owner].object);
+        let mut all = self.learned_powers(owner);
+        all.extend(actions.map(|&power| PowerValue::new(owner, power, 0)));
+        all.into_iter().try_for_each(|this| self.add_passives(this))
+    }
+
+    /// The reason that the first unmet `requires` gives, and where it stands.
+    fn unmet_requirement(&mut self, this: PowerValue) -> Flow<'a, Option<(String, Span)>> {
+        self.judging = Some(this).filter(|_| {
+            self.world.creature(this.owner).copy(this).is_some_and(|it| it.training == 1)
+        });
+        for (rule, code) in &self.image.learning(this.power).requirements {
+            if let Value::Text(why) =
+                self.evaluate(code, |_| smallvec![this.owner.into(), Value::Power(this)])?
+            {
+                return Ok(Some((why.to_string(), *rule)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Works out a slot's first value when it is first read, so that a sheet's lines may come in
+    /// any order.
+    pub(super) fn initialise(&mut self, slot: Slot) -> Flow<'a, Value> {
+        let layout = self.layout();
+        let storage = layout.storage(slot.attribute);
+        if storage.sparse
+            && self.world.creature(slot.of).slots[storage.offset as usize] == Value::Void
+        {
+            return self.initialise_sparse(slot);
+        }
+        if std::mem::replace(self.world.stored_mut(slot, layout), UNDER_WAY) == UNDER_WAY {
+            let name = self.program().attributes[slot.attribute].heading.name.to_string();
+            return Err(
+                RunMistake::CircularSheet { who: self.engine.name(slot.of).into(), name }.into()
+            );
+        }
+        let value = self.first_value(slot);
+        *self.world.stored_mut(slot, layout) = value.as_ref().map_or(Value::Void, Value::clone);
+        value
+    }
+
+    fn first_value(&mut self, slot: Slot) -> Flow<'a, Value> {
+        let code = self.image.attribute(slot.attribute);
+        let own = self.image.sheet(slot.of).setting(slot.attribute, slot.key);
+        let value = self.evaluate_for(own.or(code.start.as_ref()).unwrap_or(&code.main), slot)?;
+        let (least, most) = self.bounds(slot)?;
+        Ok(if let Value::Int(value) = value { Value::Int(value.clamp(least, most)) } else { value })
+    }
+
+    /// A sparse stat gets its default, and a blank for each key that the sheet names.
+    fn initialise_sparse(&mut self, slot: Slot) -> Flow<'a, Value> {
+        let settings = || self.image.sheet(slot.of).settings(slot.attribute);
+        let for_all = settings().rfind(|(key, _)| key.is_none()).map(|(_, code)| code);
+        let named: Vec<_> = settings()
+            .filter_map(|(key, _)| key)
+            .map(|key| ((slot.attribute, key), Value::Void))
+            .collect();
+        let default =
+            self.evaluate_for(for_all.unwrap_or(&self.image.attribute(slot.attribute).main), slot)?;
+        let offset = self.layout().storage(slot.attribute).offset as usize;
+        let creature = self.world.creature_mut(slot.of);
+        creature.slots[offset] = default;
+        creature.keyed.extend(named);
+        self.load(self.address(slot))
+    }
+}

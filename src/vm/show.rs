@@ -1,0 +1,180 @@
+//! Values in words and figures.
+
+use dashu_base::Sign;
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+use super::*;
+use crate::check::typed::*;
+use crate::diagnostic::listed;
+use crate::source::Span;
+
+/// The most places that a number in a sentence is written to.
+const PLACES: usize = 6;
+
+const UNITS: [(i64, &str); 4] =
+    [(604_800, "week"), (86_400, "day"), (3_600, "hour"), (60, "minute")];
+
+impl Engine {
+    /// What the log calls a creature.
+    pub(crate) fn name(&self, id: CreatureId) -> &str {
+        if id.index() < self.program.creatures.len() {
+            self.program.creatures[id].heading.words()
+        } else {
+            "nobody"
+        }
+    }
+
+    /// Source text on one line.
+    pub(crate) fn quote(&self, span: Span) -> String {
+        self.sources.snippet(span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// A value as a script would write it, except that text has no quotes unless it is in a list.
+    pub(crate) fn show(&self, value: &Value, ty: &Type) -> String {
+        let program = &self.program;
+        let record = |fields: Vec<(&str, &Type)>| {
+            let each = fields
+                .iter()
+                .zip(value.items())
+                .map(|((name, ty), value)| format!("{name} = {}", self.figure(value, ty)));
+            each.collect::<Vec<_>>().join(", ")
+        };
+        match (ty, value) {
+            (Type::Bool, _) => value.is_true().to_string(),
+            (Type::Duration, _) => self.duration(value),
+            (Type::Creature, _) => {
+                value.creature().map_or("nobody", |id| &program.creatures[id].heading.name).into()
+            }
+            (Type::Enum(id), _) => {
+                program.enums[*id].variants[value.int() as usize].name.to_string()
+            }
+            (Type::List(item), _) => {
+                format!(
+                    "[{}]",
+                    value
+                        .items()
+                        .iter()
+                        .map(|it| self.figure(it, item))
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            }
+            (Type::Event(id), _) => {
+                let Event { heading, fields } = &program.events[*id];
+                format!(
+                    "{}({})",
+                    heading.name,
+                    record(fields.iter().map(|it| (&*it.heading.name, &it.ty)).collect())
+                )
+            }
+            (Type::Reports(id), _) => record(
+                program.scenarios[*id]
+                    .reports
+                    .iter()
+                    .map(|it| (&*it.heading.name, &it.ty))
+                    .collect(),
+            ),
+            (_, Value::Power(it)) => program.powers[it.power].heading.name.to_string(),
+            (_, Value::Text(text)) => text.to_string(),
+            (_, Value::Ratio(ratio)) => ratio.to_string(),
+            _ => value.int().to_string(),
+        }
+    }
+
+    /// As `show`, with text in quotes, and a long fraction as a decimal too.
+    pub(crate) fn figure(&self, value: &Value, ty: &Type) -> String {
+        match value {
+            Value::Text(text) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
+            Value::Ratio(ratio)
+                if *ty != Type::Duration && *ratio.denominator() > UBig::from(1_000u16) =>
+            {
+                let exact = Some(ratio.to_string()).filter(|exact| exact.len() <= 40);
+                let near = ratio.to_f64().value();
+                exact.map_or(format!("about {near}"), |exact| format!("{exact} (about {near:.9})"))
+            }
+            _ => self.show(value, ty),
+        }
+    }
+
+    /// A value as it reads in a sentence: titles for names, decimals, and lists with "and".
+    pub(crate) fn prose(&self, value: &Value, ty: &Type) -> String {
+        match (ty, value) {
+            (Type::Creature, _) => value.creature().map_or("nobody", |id| self.name(id)).into(),
+            (Type::Enum(id), _) => {
+                self.program.enums[*id].variants[value.int() as usize].words().into()
+            }
+            (Type::List(item), _)
+                if matches!(**item, Type::Creature | Type::Trait(_) | Type::Power(_)) =>
+            {
+                match value.items() {
+                    [] => "none".into(),
+                    items => listed(items.iter().map(|it| self.prose(it, item)), "and"),
+                }
+            }
+            (_, Value::Power(it)) => self.program.powers[it.power].heading.words().into(),
+            (Type::Number, Value::Ratio(ratio)) => decimal(ratio),
+            _ => self.show(value, ty),
+        }
+    }
+
+    pub(crate) fn time(&self, ticks: i64) -> String {
+        self.duration(&seconds(ticks))
+    }
+
+    /// In the largest unit that divides it, with any odd seconds of a long one apart.
+    fn duration(&self, value: &Value) -> String {
+        let of = |count: i64, unit: &str| {
+            format!("{count} {unit}{}", if count.unsigned_abs() == 1 { "" } else { "s" })
+        };
+        let &Value::Int(total) = value else {
+            return format!("{} seconds", decimal(&value.ratio()));
+        };
+        let round = self.round.get().map_or(6, Value::int);
+        match UNITS.iter().find(|(size, _)| total != 0 && total % size == 0) {
+            Some((size, unit)) => of(total / size, unit),
+            None if total >= 600 => format!(
+                "{} {}",
+                self.duration(&Value::Int(total - total % 60)),
+                of(total % 60, "second")
+            ),
+            None if total != 0 && round > 1 && total % round == 0 => of(total / round, "round"),
+            None => of(total, "second"),
+        }
+    }
+
+    /// An attribute with its key: `hp`, `slots[3]`.
+    pub(crate) fn slot_words(&self, slot: Slot) -> String {
+        let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];
+        match index {
+            Some(domain) => {
+                format!("{}[{}]", heading.words(), self.prose(&Value::Int(slot.key), &domain.ty()))
+            }
+            None => heading.words().into(),
+        }
+    }
+
+    /// " (depth = 2, foe = Orc)", or nothing.
+    pub(crate) fn named<'v>(
+        &self,
+        values: impl Iterator<Item = (&'v Heading, &'v Type, &'v Value)>,
+    ) -> String {
+        let each: Vec<_> = values
+            .map(|(name, ty, value)| format!("{} = {}", name.words(), self.prose(value, ty)))
+            .collect();
+        if each.is_empty() { String::new() } else { format!(" ({})", each.join(", ")) }
+    }
+}
+
+/// A decimal if a short one is exact, and otherwise the fraction.
+fn decimal(ratio: &RBig) -> String {
+    let scaled = ratio * RBig::from(IBig::from(10).pow(PLACES));
+    if !scaled.denominator().is_one() {
+        return ratio.to_string();
+    }
+    let (sign, digits) = scaled.numerator().clone().into_parts();
+    let digits = format!("{digits:0>width$}", digits = digits.to_string(), width = PLACES + 1);
+    let (whole, places) = digits.split_at(digits.len() - PLACES);
+    let text = format!("{}{whole}.{places}", if sign == Sign::Negative { "-" } else { "" });
+    text.trim_end_matches('0').trim_end_matches('.').into()
+}

@@ -1,0 +1,341 @@
+//! Reading and changing stats, resources and variables.
+
+use smallvec::smallvec;
+
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{Arg, Cell, Code, Layout};
+use crate::diagnostic::run::RunMistake;
+
+/// One key of one attribute of one creature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Slot {
+    pub of: CreatureId,
+    pub attribute: AttributeId,
+    /// 0 if the attribute has no index.
+    pub key: i64,
+}
+
+impl World {
+    /// The stored value of a stat or a resource.
+    #[inline]
+    pub(crate) fn stored(&self, slot: Slot, layout: &Layout) -> &Value {
+        let (creature, storage) = (self.creature(slot.of), layout.storage(slot.attribute));
+        if storage.sparse {
+            return creature
+                .keyed
+                .get(&(slot.attribute, slot.key))
+                .unwrap_or(&creature.slots[storage.offset as usize]);
+        }
+        &creature.slots[storage.offset as usize + (slot.key - storage.first_key) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn stored_mut(&mut self, slot: Slot, layout: &Layout) -> &mut Value {
+        let (creature, storage) = (self.creature_mut(slot.of), layout.storage(slot.attribute));
+        if storage.sparse {
+            let default = || creature.slots[storage.offset as usize].clone();
+            return creature.keyed.entry((slot.attribute, slot.key)).or_insert_with(default);
+        }
+        &mut creature.slots[storage.offset as usize + (slot.key - storage.first_key) as usize]
+    }
+
+    /// Stores a value as it stands, with no clamping.
+    pub(crate) fn set(&mut self, slot: Slot, value: Value, layout: &Layout) {
+        let storage = layout.storage(slot.attribute);
+        if *self.stored(slot, layout) == value {
+            return;
+        }
+        if storage.sparse && self.creature(slot.of).slots[storage.offset as usize] == value {
+            self.creature_mut(slot.of).keyed.remove(&(slot.attribute, slot.key));
+        } else {
+            *self.stored_mut(slot, layout) = value;
+        }
+    }
+}
+
+impl Layout {
+    /// Every key of one of a creature's attributes.
+    pub(crate) fn keys(
+        &self,
+        of: CreatureId,
+        attribute: AttributeId,
+    ) -> impl Iterator<Item = Slot> + use<> {
+        let storage = self.storage(attribute);
+        let first = storage.first_key;
+        (0..storage.keys).map(move |offset| Slot {
+            of,
+            attribute,
+            key: first.wrapping_add_unsigned(offset),
+        })
+    }
+}
+
+impl<'a> Machine<'a> {
+    /// The slot that `[creature, index]` name.
+    #[inline]
+    pub(super) fn slot(&self, attribute: AttributeId, args: &[Arg]) -> Flow<'a, Slot> {
+        self.keyed(self.creature(args[0])?, attribute, self.int(args[1]))
+    }
+
+    #[inline]
+    pub(super) fn keyed(&self, of: CreatureId, attribute: AttributeId, key: i64) -> Flow<'a, Slot> {
+        let storage = self.layout().storage(attribute);
+        if key >= storage.first_key && key.abs_diff(storage.first_key) < storage.keys {
+            return Ok(Slot { of, attribute, key });
+        }
+        Err(self.no_such_key(attribute, key).into())
+    }
+
+    #[cold]
+    fn no_such_key(&self, attribute: AttributeId, key: i64) -> RunMistake {
+        let Attribute { heading, index, .. } = &self.program().attributes[attribute];
+        match *index {
+            Some(Domain::Range(first, last)) => {
+                RunMistake::NoSuchKey { name: heading.name.to_string(), key, first, last }
+            }
+            _ => RunMistake::NobodyThere,
+        }
+    }
+
+    #[inline]
+    pub(super) fn locate(&self, cell: Cell, args: &[Arg]) -> Flow<'a, Address> {
+        match (cell, args[0]) {
+            (Cell::Slot(attribute), _) => Ok(self.address(self.slot(attribute, args)?)),
+            (Cell::Variable { .. }, Arg::Register(register)) => {
+                Ok(Address::Register(self.stack.frame.base + register))
+            }
+            (Cell::Variable { .. }, Arg::Int(_)) => Err(RunMistake::Unchecked.into()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn address(&self, slot: Slot) -> Address {
+        Address::Slot(self.outer.len(), slot)
+    }
+
+    #[inline]
+    pub(super) fn cell(&self, address: Address) -> Option<&Value> {
+        let world = |depth| {
+            if depth == self.outer.len() { Some(&self.world) } else { self.outer.get(depth) }
+        };
+        match address {
+            Address::Slot(depth, slot) => Some(world(depth)?.stored(slot, self.layout())),
+            Address::Clock(depth) => Some(&world(depth)?.now),
+            Address::Register(register) => self.stack.registers.get(register as usize),
+        }
+    }
+
+    /// Of a cell that exists.
+    pub(super) fn cell_mut(&mut self, address: Address) -> &mut Value {
+        let layout = self.layout();
+        match address {
+            Address::Slot(depth, slot) => {
+                self.outer.get_mut(depth).unwrap_or(&mut self.world).stored_mut(slot, layout)
+            }
+            Address::Clock(depth) => &mut self.outer.get_mut(depth).unwrap_or(&mut self.world).now,
+            Address::Register(register) => &mut self.stack.registers[register as usize],
+        }
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, address: Address) -> Flow<'a, Value> {
+        match (self.cell(address), address) {
+            (Some(&Value::Int(value)), _) => Ok(Value::Int(value)),
+            (Some(&Value::Counter(counter)), _) => {
+                Ok(Value::Int(self.counters.exactly(counter.into())?))
+            }
+            (Some(Value::Void | Value::Application(_)), Address::Slot(_, slot)) => {
+                self.initialise(slot)
+            }
+            (value, _) => Ok(value.cloned().unwrap_or_default()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn test(
+        &mut self,
+        address: Address,
+        comparison: Comparison,
+        with: i64,
+    ) -> Flow<'a, bool> {
+        let value = match self.cell(address) {
+            Some(&Value::Int(value)) => value,
+            Some(&Value::Counter(counter)) => {
+                return Ok(self.counters.compare(counter.into(), comparison, with)?);
+            }
+            _ => self.load(address)?.int(),
+        };
+        Ok(execute::holds(comparison, value.cmp(&with)))
+    }
+
+    /// A derived value's or a roll's formula, which a sheet may replace.
+    pub(super) fn formula(&self, slot: Slot) -> &'a Code {
+        let own = self.image.sheet(slot.of).setting(slot.attribute, slot.key);
+        own.unwrap_or_else(|| &self.image.attribute(slot.attribute).main)
+    }
+
+    pub(super) fn evaluate_for(&mut self, code: &'a Code, slot: Slot) -> Flow<'a, Value> {
+        self.evaluate(code, |_| smallvec![slot.of.into(), Value::Int(slot.key)])
+    }
+
+    /// The least and the most that a slot may hold.
+    pub(super) fn bounds(&mut self, slot: Slot) -> Flow<'a, (i64, i64)> {
+        if !self.layout().storage(slot.attribute).resource {
+            return Ok((i64::MIN, i64::MAX));
+        }
+        let code = self.image.attribute(slot.attribute);
+        let least =
+            code.min.as_ref().map_or(Ok(Value::Int(0)), |min| self.evaluate_for(min, slot))?.int();
+        Ok((least, self.evaluate_for(&code.main, slot)?.int().max(least)))
+    }
+
+    pub(super) fn store(&mut self, address: Address, value: Value) -> Flow<'a> {
+        let Address::Slot(_, slot) = address else {
+            *self.cell_mut(address) = value;
+            return Ok(());
+        };
+        if self.is_unread(slot) {
+            return Ok(());
+        }
+        let value = match value {
+            Value::Int(value) => {
+                let (least, most) = self.bounds(slot)?;
+                Value::Int(value.clamp(least, most))
+            }
+            other => other,
+        };
+        self.write(slot, value);
+        Ok(())
+    }
+
+    fn is_unread(&self, slot: Slot) -> bool {
+        self.counters
+            .plan
+            .is_some_and(|plan| !plan.unread.is_empty() && plan.unread.contains(&slot.attribute))
+    }
+
+    /// Stores a value that is within bounds, and tells of it.
+    fn write(&mut self, slot: Slot, value: Value) {
+        if self.log.is_some() {
+            self.tell_change(slot, &value);
+        }
+        self.world.set(slot, value, self.layout());
+        self.moved(slot);
+    }
+
+    fn moved(&mut self, slot: Slot) {
+        if self.layout().storage(slot.attribute).moves_bounds {
+            self.clamp_later(slot.of);
+        }
+    }
+
+    pub(super) fn add(
+        &mut self,
+        cell: Cell,
+        at: &[Arg],
+        amount: Value,
+        subtract: bool,
+    ) -> Flow<'a> {
+        let address = self.locate(cell, at)?;
+        let (whole, bounds) = match (cell, address) {
+            (_, Address::Slot(_, slot)) if self.is_unread(slot) => return Ok(()),
+            (_, Address::Slot(_, slot)) => {
+                (self.layout().storage(slot.attribute).whole, self.bounds(slot)?)
+            }
+            (cell, _) => (cell == Cell::Variable { whole: true }, (i64::MIN, i64::MAX)),
+        };
+        if whole
+            && let Some(amount) =
+                if subtract { amount.int().checked_neg() } else { Some(amount.int()) }
+        {
+            return self.shift(address, amount, bounds);
+        }
+        let old = self.load(address)?;
+        let new = self.sum(&old, &amount, subtract, whole)?;
+        self.store(address, new)
+    }
+
+    pub(super) fn bound(&mut self, address: Address, bound: i64, raise: bool) -> Flow<'a> {
+        let (least, most) = match address {
+            Address::Slot(_, slot) if self.is_unread(slot) => return Ok(()),
+            Address::Slot(_, slot) => self.bounds(slot)?,
+            _ => (i64::MIN, i64::MAX),
+        };
+        let bound = bound.clamp(least, most);
+        self.shift(address, 0, if raise { (bound, most) } else { (least, bound) })
+    }
+
+    /// Adds to an `int` and clamps it.
+    pub(super) fn shift(
+        &mut self,
+        address: Address,
+        amount: i64,
+        (least, most): (i64, i64),
+    ) -> Flow<'a> {
+        if let Some(&Value::Counter(counter)) = self.cell(address)
+            && self.counters.shift(counter.into(), amount, least, most)
+        {
+            if let Address::Slot(_, slot) = address {
+                self.moved(slot);
+            }
+            return Ok(());
+        }
+        let value =
+            number::whole(Arithmetic::Add, self.load(address)?.int(), amount)?.clamp(least, most);
+        if amount != 0 {
+            self.counters.record(address, value);
+        }
+        match address {
+            Address::Slot(_, slot) => self.write(slot, Value::Int(value)),
+            _ => *self.cell_mut(address) = Value::Int(value),
+        }
+        Ok(())
+    }
+
+    /// After something that a bound depends on has changed for a creature.
+    pub(super) fn clamp_later(&mut self, of: CreatureId) {
+        let task = Task::Clamp(Some(of).filter(|_| !self.layout().bounds.others));
+        let repeats = self.tasks.len() > self.stack.frame.tasks as usize
+            && matches!((self.tasks.last(), &task), (Some(Task::Clamp(had)), Task::Clamp(new)) if had == new);
+        if !repeats {
+            self.tasks.push(task);
+        }
+    }
+
+    /// After a creature's conditions or powers have changed.
+    pub(super) fn statuses_changed(&mut self, of: CreatureId) {
+        if self.layout().bounds.statuses {
+            self.clamp_later(of);
+        }
+    }
+
+    /// Brings one creature's resources, or everyone's, within their bounds.
+    pub(super) fn clamp(&mut self, of: Option<CreatureId>) -> Flow<'a> {
+        let layout = self.layout();
+        let creatures = of.map_or(0..self.world.creatures.len() as u32, |of| of.0..of.0 + 1);
+        // One resource's bound may depend on another's value.
+        let passes =
+            1 + layout.bounded.iter().filter(|&&id| layout.storage(id).moves_bounds).count();
+        let tasks = self.tasks.len();
+        let slots = creatures.flat_map(|of| {
+            layout.bounded.iter().flat_map(move |&id| layout.keys(CreatureId(of), id))
+        });
+        let slots: Vec<_> = slots.collect();
+        let result = slots.iter().cycle().take(slots.len() * passes).try_for_each(|&slot| {
+            let bounds = self.bounds(slot)?;
+            self.charge(4)?;
+            self.shift(self.address(slot), 0, bounds)
+        });
+        self.tasks.truncate(tasks);
+        result
+    }
+
+    /// Fills every key of a resource.
+    pub(super) fn refill(&mut self, of: CreatureId, resource: AttributeId) -> Flow<'a> {
+        for slot in self.layout().keys(of, resource) {
+            self.store(self.address(slot), Value::Int(i64::MAX))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,153 @@
+//! The engine's own steps, which wait on a stack while the code that they start runs.
+
+use std::sync::Arc;
+
+use super::clock::{Due, Passing};
+use super::events::Kind;
+use super::uses::Manner;
+use super::*;
+use crate::check::typed::*;
+use crate::compile::Register;
+
+/// An application, with its bearer, or a maintained use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Holder {
+    Condition(CreatureId, Handle),
+    Use(Handle),
+}
+
+/// The variants of `Reason`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Reason {
+    Expired,
+    Removed,
+    Dropped,
+    Lapsed,
+}
+
+/// One that names something that has ended in the meantime does nothing.
+#[derive(Clone, Debug, Hash)]
+pub(super) enum Task {
+    /// Steps 1 to 4 of an event on one creature.
+    Fire {
+        event: EventId,
+        subject: CreatureId,
+        fields: Arc<Vec<Value>>,
+        kind: Kind,
+        out: Register,
+    },
+    /// The next creature's share of an event on everyone, by position in `creatures`.
+    Broadcast {
+        event: EventId,
+        next: usize,
+        fields: Arc<Vec<Value>>,
+        kind: Kind,
+    },
+    Reset(CreatureId, EventId),
+    Charge(Handle, usize),
+    FindTriggers,
+    Offer {
+        owner: CreatureId,
+        power: PowerId,
+        always: bool,
+    },
+    /// A refused use goes on to the next copy of its power.
+    Retry {
+        who: CreatureId,
+        order: Arc<Order>,
+        first: u16,
+        manner: Manner,
+        out: Register,
+    },
+    FindHandlers,
+    Handle(Holder, usize),
+    Rule(HandlerId, CreatureId),
+    /// Leaves the event, putting it in a register.
+    Close(Register),
+    CloseSection,
+
+    End(Holder, Reason),
+    /// The `end` block of an application that has ended.
+    EndBlock(Arc<Applied>, Reason),
+    UseEndBlock(Arc<Active>, Reason),
+    /// Keeps a use that has ended within reach of its `end` block.
+    Linger(Arc<Active>),
+    Settle,
+    /// One creature's resources, or everyone's.
+    Clamp(Option<CreatureId>),
+
+    EndTurn,
+    LeaveTurn,
+    NextRound(CreatureId),
+    StartTurn(CreatureId),
+    Expire(Due),
+    Pass(Passing),
+    RoundWaited,
+    Beat(Holder, usize),
+    /// A built-in event on everyone.
+    Announce(EventId, Kind),
+}
+
+impl<'a> Machine<'a> {
+    #[inline(never)]
+    pub(super) fn next_task(&mut self) -> Flow<'a> {
+        let Some(task) = self.tasks.pop() else { return Ok(()) };
+        let waiting = self.tasks.len();
+        let result = self.perform(&task);
+        if let Err(Signal::Stop(_)) = result {
+            self.tasks.insert(waiting, task);
+        }
+        result
+    }
+
+    /// Schedules tasks to run in the order given, before those already waiting.
+    pub(super) fn schedule(&mut self, tasks: impl IntoIterator<Item = Task>) {
+        let first = self.tasks.len();
+        self.tasks.extend(tasks);
+        self.tasks[first..].reverse();
+    }
+
+    fn perform(&mut self, task: &Task) -> Flow<'a> {
+        match *task {
+            Task::Fire { event, subject, ref fields, kind, out } => {
+                self.open_event(event, subject, fields, kind, out)?
+            }
+            Task::Broadcast { event, next, ref fields, kind } => {
+                self.continue_broadcast(event, next, fields, kind)
+            }
+            Task::Reset(of, event) => self.reset(of, event)?,
+            Task::Charge(active, upkeep) => self.charge_upkeep(active, upkeep)?,
+            Task::FindTriggers => self.find_triggers()?,
+            Task::Offer { owner, power, always } => self.offer(owner, power, always)?,
+            Task::Retry { who, ref order, first, manner, out } => {
+                self.attempt(who, order, first, manner, out)?
+            }
+            Task::FindHandlers => self.find_handlers()?,
+            Task::Handle(holder, handler) => {
+                self.run_held(holder, |parts| &parts.handlers[handler].code)?
+            }
+            Task::Rule(rule, me) => self.run_rule(rule, me)?,
+            Task::Close(out) => self.close_event(out),
+            Task::CloseSection => self.close_section(),
+            Task::End(Holder::Condition(bearer, handle), reason) => {
+                self.end_condition(bearer, handle, reason)
+            }
+            Task::End(Holder::Use(handle), reason) => self.end_use(handle, reason),
+            Task::EndBlock(ref applied, reason) => self.run_end(applied, reason)?,
+            Task::UseEndBlock(ref active, reason) => self.run_use_end(active, reason)?,
+            Task::Linger(_) => {}
+            Task::Settle => self.settle()?,
+            Task::Clamp(of) => self.clamp(of)?,
+            Task::EndTurn => self.end_turn(),
+            Task::LeaveTurn => self.world.turn = None,
+            Task::NextRound(of) => self.next_round(of)?,
+            Task::StartTurn(of) => self.start_turn(of),
+            Task::Expire(due) => self.expire(due),
+            Task::Pass(passing) => self.pass(passing)?,
+            Task::RoundWaited => self.round_waited(),
+            Task::Beat(holder, beat) => self.beat(holder, beat)?,
+            Task::Announce(event, kind) => self.broadcast(event, Arc::default(), kind),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,427 @@
+//! Starting a use, a learning or a `drops`, and taking it back if it is refused.
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::log::Bookmark;
+use super::machine::Given as Registers;
+use super::*;
+use crate::check::typed::*;
+use crate::compile::{Aim, Arg, Layout, NONE, PowerFrame, Register, Role};
+use crate::diagnostic::counted;
+use crate::diagnostic::run::RunMistake;
+
+const REFUSED: u32 = 2;
+
+#[derive(Clone, Debug, Hash)]
+pub(super) struct Transaction {
+    pub this: PowerValue,
+    pub deed: Deed,
+    manner: Manner,
+    /// How many callers, events and natural rolls there were before it began.
+    depths: [usize; 3],
+    out: Register,
+    /// The world to go back to, if it can be refused after changing something.
+    undo: Option<Arc<(World, SmallVec<[Shift; 2]>)>>,
+    /// The order to try again, if there are later copies of the power.
+    retry: Option<Arc<Order>>,
+    pub bookmark: Bookmark,
+    /// For the log: a bit for each input that the order gave.
+    pub given: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Deed {
+    Use,
+    Learn,
+    Drop,
+    Ready,
+}
+
+/// What a refusal comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Manner {
+    /// An error.
+    Insist,
+    /// `false`.
+    Try,
+    /// A trigger that is passed over.
+    Answer(Consent),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Consent {
+    Always,
+    Given,
+    Unasked,
+}
+
+impl Deed {
+    pub(super) fn verb(self) -> &'static str {
+        match self {
+            Deed::Use => "use",
+            Deed::Learn => "learn",
+            Deed::Drop => "drop",
+            Deed::Ready => "ready",
+        }
+    }
+}
+
+impl Transaction {
+    pub(super) fn is_undoable(&self) -> bool {
+        self.undo.is_some()
+    }
+
+    /// Giving a trigger its inputs or targets is a yes.
+    pub(super) fn accept(&mut self) {
+        self.manner = Manner::Answer(Consent::Given);
+    }
+
+    /// Puts counters' values into the world that it would go back to.
+    pub(super) fn pin(&mut self, addresses: &[Address], values: &[i64], layout: &Layout) {
+        let Some(undo) = &mut self.undo else { return };
+        let (world, shifts) = Arc::make_mut(undo);
+        for address in addresses {
+            let cell = match *address {
+                Address::Slot(_, slot) => world.stored_mut(slot, layout),
+                Address::Clock(_) => &mut world.now,
+                Address::Register(_) => continue,
+            };
+            if let Value::Counter(counter) = *cell {
+                *cell = Value::Int(shifts[counter as usize].apply(values[counter as usize]));
+            }
+        }
+    }
+
+    pub(super) fn earlier_world(&self) -> Option<&World> {
+        self.undo.as_deref().map(|(world, _)| world)
+    }
+
+    pub(super) fn order(&self) -> Option<&Order> {
+        self.retry.as_deref()
+    }
+}
+
+/// Every creature that targets name, with lists spread out.
+pub(super) fn flattened(targets: &Value) -> SmallVec<[Value; 4]> {
+    targets.one_or_many().iter().flat_map(Value::one_or_many).cloned().collect()
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn command(
+        &mut self,
+        verb: Verb,
+        given: &[Given],
+        args: &[Arg],
+        out: Register,
+    ) -> Flow<'a> {
+        let who = self.creature(args[0])?;
+        // A power value that is the creature's own stands for that copy or that use.
+        let (this, exact) = match self.get(args[1]) {
+            Value::Power(value) if value.owner == who => (value, true),
+            Value::Power(value) => (PowerValue::new(who, value.power, 0), false),
+            named => (PowerValue::new(who, PowerId(named.int() as u32), 0), false),
+        };
+        let mut order = Order {
+            power: this.power,
+            inputs: SmallVec::new(),
+            choices: Vec::new(),
+            targets: self.get(args[2]),
+        };
+        let mut training = None;
+        for (given, &arg) in given.iter().zip(&args[3..]) {
+            match *given {
+                Given::Input(input) => order.inputs.push((input, self.get(arg))),
+                Given::Choice(choice) => order.choices.push((choice, self.get(arg))),
+                Given::Training => training = Some(self.int(arg)),
+            }
+        }
+        let manner =
+            if matches!(verb, Verb::Try | Verb::TryLearn) { Manner::Try } else { Manner::Insist };
+        match verb {
+            Verb::Use | Verb::Try => {
+                self.attempt(who, &order, if exact { this.copy } else { 0 }, manner, out)
+            }
+            Verb::Learn | Verb::TryLearn => self.learn_power(who, &order, training, manner, out),
+            Verb::Knows => {
+                self.knows(who, &order, training).map(|knows| self.put(out, knows.into()))
+            }
+            Verb::Drop => {
+                let given = smallvec![who.into(), Value::Power(this), order.targets];
+                self.begin(this, Deed::Drop, manner, out, true);
+                self.call(self.image.dropping(), out, given)
+            }
+            Verb::Ready => self.ready(who, order),
+            Verb::Unready => {
+                self.unready(who, this.power);
+                Ok(())
+            }
+        }
+    }
+
+    /// Uses the first copy, from `first` on, that has the order's choices.
+    pub(super) fn attempt(
+        &mut self,
+        who: CreatureId,
+        order: &Order,
+        first: u16,
+        manner: Manner,
+        out: Register,
+    ) -> Flow<'a> {
+        let code = self.image.using(order.power);
+        let copies = self.matching_copies(who, order)?;
+        let mut copies = copies.into_iter().filter(|&copy| copy >= first);
+        let (copy, more) = (copies.next(), copies.next().is_some());
+        let mut this = PowerValue::new(who, order.power, copy.unwrap_or(0));
+        let unprompted = code.trigger.filter(|_| !matches!(manner, Manner::Answer(_)));
+        if copy.is_none() || unprompted.is_some() {
+            let why = match unprompted.filter(|_| copy.is_some()) {
+                Some(event) => format!(
+                    "it can be used only in answer to {}",
+                    self.program().events[event].heading.words()
+                ),
+                None => self.why_unknown(who, order)?,
+            };
+            self.begin(this, Deed::Use, manner, out, false);
+            return self.refuse(Some(why));
+        }
+        if code.frame.needs_id() {
+            this.active = self.world.new_handle();
+        }
+        let told = order
+            .inputs
+            .iter()
+            .filter(|_| self.log.is_some())
+            .filter_map(|(input, _)| code.frame.register(*input));
+        let given =
+            told.fold(0, |bits, register| bits | 1 << (register - PowerFrame::VARIABLES).min(63));
+        let transaction = self.begin(this, Deed::Use, manner, out, code.undoable);
+        (transaction.retry, transaction.given) = (more.then(|| Arc::new(order.clone())), given);
+        self.call(
+            &code.code,
+            out,
+            smallvec![who.into(), Value::Power(this), order.targets.clone()],
+        )?;
+        for (input, value) in &order.inputs {
+            self.put(code.frame.register(*input).unwrap_or(NONE), value.clone());
+        }
+        Ok(())
+    }
+
+    /// Step 2 of an event, for one power.
+    pub(super) fn offer(&mut self, owner: CreatureId, power: PowerId, always: bool) -> Flow<'a> {
+        let is_cause = |it: &Transaction| {
+            it.deed == Deed::Use && (it.this.owner, it.this.power) == (owner, power)
+        };
+        let bare = Order {
+            power,
+            inputs: SmallVec::new(),
+            choices: Vec::new(),
+            targets: self.engine.empty.clone(),
+        };
+        let readied =
+            self.world.creature(owner).readied.iter().find(|order| order.power == power).cloned();
+        let (order, consent) = match &readied {
+            Some(order) => (&**order, Consent::Given),
+            None if always => (&bare, Consent::Always),
+            None if self.attended => (&bare, Consent::Unasked),
+            None => return Ok(()),
+        };
+        if self.transactions.iter().any(is_cause) || self.matching_copies(owner, order)?.is_empty()
+        {
+            return Ok(());
+        }
+        self.attempt(owner, order, 0, Manner::Answer(consent), NONE)
+    }
+
+    pub(super) fn begin(
+        &mut self,
+        this: PowerValue,
+        deed: Deed,
+        manner: Manner,
+        out: Register,
+        undoable: bool,
+    ) -> &mut Transaction {
+        let bookmark = self.open_deed(this, deed);
+        let depths = [self.stack.callers.len(), self.events.len(), self.stack.naturals.len()];
+        let undo = undoable.then(|| Arc::new((self.world.clone(), self.counters.shifts.clone())));
+        self.transactions.push_mut(Transaction {
+            this,
+            deed,
+            manner,
+            depths,
+            out,
+            undo,
+            retry: None,
+            bookmark,
+            given: 0,
+        })
+    }
+
+    /// The power whose code is running.
+    pub(super) fn this(&self) -> Flow<'a, PowerValue> {
+        self.power(Arg::Register(PowerFrame::THIS))
+    }
+
+    pub(super) fn commit(&mut self, outcome: Option<u32>) {
+        if let Some(transaction) = self.transactions.pop() {
+            self.close_deed(&transaction, outcome);
+        }
+        self.world.outcome = outcome.unwrap_or(self.world.outcome);
+    }
+
+    /// Whether anyone will read the reason for a refusal.
+    pub(super) fn is_refusal_heard(&self) -> bool {
+        self.log.is_some() || self.transactions.last().is_none_or(|it| it.manner == Manner::Insist)
+    }
+
+    pub(super) fn unheard(&mut self) -> Flow<'a> {
+        if self.is_refusal_heard() { Ok(()) } else { self.refuse(None) }
+    }
+
+    /// Undoes the innermost transaction.
+    pub(super) fn refuse(&mut self, why: Option<String>) -> Flow<'a> {
+        let Some(transaction) = self.transactions.pop() else {
+            return Err(RunMistake::NothingToRefuse { why: why.unwrap_or_default() }.into());
+        };
+        let Transaction { this, deed, manner, depths: [callers, events, naturals], out, .. } =
+            transaction;
+        let rule = (self.stack.callers.len() > callers).then(|| self.span());
+        self.unwind(callers);
+        self.events.truncate(events);
+        self.stack.naturals.truncate(naturals);
+        if let Some(undo) = &transaction.undo {
+            (self.world, self.counters.shifts) = (**undo).clone();
+        }
+        if deed == Deed::Learn {
+            self.judging = None;
+        }
+        let tells = match manner {
+            Manner::Try | Manner::Answer(Consent::Given) => transaction.retry.is_none(),
+            _ => false,
+        };
+        self.abandon_deed(&transaction, why.as_deref(), tells);
+        if let Some(order) = transaction.retry {
+            self.tasks.push(Task::Retry {
+                who: this.owner,
+                order,
+                first: this.copy + 1,
+                manner,
+                out,
+            });
+            return Ok(());
+        }
+        if deed == Deed::Use && !matches!(manner, Manner::Answer(_)) {
+            self.world.outcome = REFUSED;
+        }
+        self.put(out, false.into());
+        if manner != Manner::Insist {
+            return Ok(());
+        }
+        let (who, power) =
+            (self.engine.name(this.owner).into(), self.power_words(this.power).into());
+        Err(RunMistake::Refused {
+            who,
+            verb: deed.verb(),
+            power,
+            why: why.unwrap_or_default(),
+            rule,
+        }
+        .into())
+    }
+
+    /// The words of an offer, if the running use is a trigger that someone could still be asked about.
+    fn open_offer(&self, consents: &[Consent]) -> Option<String> {
+        let transaction = self.transactions.last().filter(|_| self.attended)?;
+        let is_open = consents.iter().any(|&consent| transaction.manner == Manner::Answer(consent));
+        is_open.then(|| self.offer_words(transaction.this))
+    }
+
+    pub(super) fn confirm(&mut self) -> Flow<'a> {
+        match self.open_offer(&[Consent::Unasked]) {
+            Some(offer) => Err(Stop::Prompt(Box::new(Prompt::Confirm { offer })).into()),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn missing(&mut self, input: UseVarId) -> Flow<'a> {
+        match self.open_offer(&[Consent::Unasked, Consent::Given, Consent::Always]) {
+            Some(offer) => Err(Stop::Prompt(Box::new(Prompt::Input { offer, input })).into()),
+            None => self.refuse(Some(format!(
+                "`{}` must be given",
+                self.program().use_vars[input].heading.name
+            ))),
+        }
+    }
+
+    /// Checks the targets, and leaves them as a creature or as a flat list.
+    pub(super) fn aim(&mut self, aim: Aim, args: &[Arg]) -> Flow<'a> {
+        let given = self.get(args[0]);
+        match (aim, &given) {
+            (Aim::One, Value::Int(0..)) => return Ok(()),
+            (Aim::Unaimed, Value::List(none)) if none.is_empty() => return Ok(()),
+            _ => {}
+        }
+        let targets = flattened(&given);
+        let most = match aim {
+            Aim::Unaimed => 0,
+            Aim::One => 1,
+            Aim::Many | Aim::Picked => args.get(1).map_or(i64::MAX, |&most| self.int(most)),
+        };
+        if targets.is_empty()
+            && matches!(aim, Aim::One | Aim::Many)
+            && let Some(offer) =
+                self.open_offer(&[Consent::Unasked, Consent::Given, Consent::Always])
+        {
+            return Err(
+                Stop::Prompt(Box::new(Prompt::Targets { offer, many: aim == Aim::Many })).into()
+            );
+        }
+        if let Some(why) = self.why_misaimed(&targets, aim, most) {
+            return self.refuse(Some(why));
+        }
+        let targets =
+            if aim == Aim::One { targets[0].clone() } else { self.list(targets.into_vec())? };
+        self.put(PowerFrame::TARGETS, targets);
+        Ok(())
+    }
+
+    fn why_misaimed(&self, targets: &[Value], aim: Aim, most: i64) -> Option<String> {
+        let mut sorted: SmallVec<[i64; 4]> = targets.iter().map(Value::int).collect();
+        sorted.sort_unstable();
+        let given = targets.len();
+        Some(match sorted.first() {
+            None if aim == Aim::Unaimed => return None,
+            None if aim == Aim::Picked => "there is no one for it to affect".into(),
+            None => "it needs a target".into(),
+            Some(_) if aim == Aim::Unaimed => "it takes no target".into(),
+            Some(..0) => "its target is `nobody`".into(),
+            Some(_) if given as i64 > most => {
+                let limit = if aim == Aim::One { "" } else { "at most " };
+                format!(
+                    "it takes {limit}{}, but was given {given}",
+                    counted(most.max(0) as usize, "target")
+                )
+            }
+            Some(_) => {
+                let twice = sorted.windows(2).find(|pair| pair[0] == pair[1])?[0];
+                format!("{} is its target twice", self.engine.name(CreatureId(twice as u32)))
+            }
+        })
+    }
+
+    /// The registers of the use that a power value stands for: one that is maintained, or under way.
+    pub(super) fn use_frame(&self, this: PowerValue) -> Option<Registers> {
+        let running = self.frames().rfind(|frame| {
+            let is_this = |it: &PowerValue| *it == this || (this.active == Handle::NONE && it.without_use() == this);
+            matches!(frame.code.role, Role::Use(_))
+                && matches!(self.register_of(frame, PowerFrame::THIS), Value::Power(it) if is_this(it))
+        });
+        let registers = |base: u32| {
+            self.stack.registers[base as usize..][..self.image.using(this.power).frame.len()].into()
+        };
+        let maintained = self.world.find_use(this.active).map(|at| self.world.uses[at].frame());
+        maintained.or(running.map(|frame| registers(frame.base)))
+    }
+}

@@ -1,0 +1,165 @@
+//! Values at run time. They carry no types: the checker has already matched those.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use dashu_ratio::RBig;
+
+use crate::check::typed::{CreatureId, PowerId};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    /// In a register that holds nothing, or a slot that is not yet worked out.
+    #[default]
+    Void,
+    /// Also a boolean, a variant, a creature (-1 is `nobody`), and a whole number or duration.
+    Int(i64),
+    /// A number, or a duration in seconds, that no `Int` can hold.
+    Ratio(Arc<RBig>),
+    Text(Arc<String>),
+    /// Also an event or a scenario's reports.
+    List(Arc<Vec<Value>>),
+    Power(PowerValue),
+    /// The application that a condition's code is running for.
+    Application(Handle),
+    /// A cell whose value the driver keeps. See `counter`.
+    Counter(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PowerValue {
+    /// `u32::MAX` if it has none.
+    pub owner: CreatureId,
+    pub power: PowerId,
+    /// Which of the owner's copies of a `repeatable` power.
+    pub copy: u16,
+    /// The use that it stands for, if any.
+    pub active: Handle,
+}
+
+/// Names one application or one use. Which number it is never matters, so it adds nothing to a
+/// hash; `identity` hashes which handles are the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Handle(pub u32);
+
+impl Handle {
+    pub(crate) const NONE: Self = Self(0);
+}
+
+impl Hash for Handle {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl PowerValue {
+    pub(crate) fn new(owner: CreatureId, power: PowerId, copy: u16) -> Self {
+        Self { owner, power, copy, active: Handle::NONE }
+    }
+
+    pub(crate) fn without_use(self) -> Self {
+        Self { active: Handle::NONE, ..self }
+    }
+}
+
+impl Value {
+    pub(crate) const NOBODY: Self = Self::Int(-1);
+
+    pub(crate) fn text(text: impl Into<String>) -> Self {
+        Self::Text(Arc::new(text.into()))
+    }
+
+    pub(crate) fn list(items: impl IntoIterator<Item = Value>) -> Self {
+        Self::List(Arc::new(items.into_iter().collect()))
+    }
+
+    #[inline]
+    pub(crate) fn int(&self) -> i64 {
+        if let Self::Int(value) = self { *value } else { 0 }
+    }
+
+    pub(crate) fn is_true(&self) -> bool {
+        self.int() != 0
+    }
+
+    /// `None` for `nobody`.
+    #[inline]
+    pub(crate) fn creature(&self) -> Option<CreatureId> {
+        match self {
+            Self::Int(id @ 0..) => Some(CreatureId(*id as u32)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn ratio(&self) -> RBig {
+        match self {
+            Self::Ratio(ratio) => (**ratio).clone(),
+            _ => self.int().into(),
+        }
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
+    pub(crate) fn items(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// A list's items, or else the value alone.
+    pub(crate) fn one_or_many(&self) -> &[Value] {
+        match self {
+            Self::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The order of `<` and `==`. A power is the same as any of its uses, but two uses differ.
+    #[inline]
+    pub(crate) fn compare(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Int(left), Self::Int(right)) => left.cmp(right),
+            _ => self.compare_others(other),
+        }
+    }
+
+    fn compare_others(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Text(left), Self::Text(right)) => left.cmp(right),
+            (Self::List(left), Self::List(right)) => {
+                let mut pairs =
+                    left.iter().zip(right.iter()).map(|(left, right)| left.compare(right));
+                pairs.find(|order| order.is_ne()).unwrap_or(left.len().cmp(&right.len()))
+            }
+            (Self::Power(left), Self::Power(right))
+                if [left.active, right.active].contains(&Handle::NONE) =>
+            {
+                left.power.cmp(&right.power)
+            }
+            (Self::Power(left), Self::Power(right)) => {
+                (left.power, left.active.0).cmp(&(right.power, right.active.0))
+            }
+            _ => self.ratio().cmp(&other.ratio()),
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Self::Int(i64::from(value))
+    }
+}
+
+impl From<CreatureId> for Value {
+    fn from(id: CreatureId) -> Self {
+        if id.0 == u32::MAX { Self::NOBODY } else { Self::Int(i64::from(id.0)) }
+    }
+}
+
+impl From<RBig> for Value {
+    fn from(ratio: RBig) -> Self {
+        match i64::try_from(ratio.numerator()) {
+            Ok(whole) if ratio.denominator().is_one() => Self::Int(whole),
+            _ => Self::Ratio(Arc::new(ratio)),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Everything in play. Two worlds that would play alike are, as far as possible, equal: lists are
+//! kept in one order, and timers hold the time remaining.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Handle, PowerValue, Shared, Value};
+use crate::check::typed::*;
+use crate::compile::{Layout, StatusId};
+
+/// Timers and the clock count milliseconds.
+pub(crate) const TICKS_PER_SECOND: i64 = 1_000;
+
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct World {
+    pub creatures: Shared<Vec<Shared<Creature>>>,
+    /// In the order of `Applied::place`, and then as applied.
+    pub conditions: Shared<Vec<Applied>>,
+    /// Oldest first.
+    pub uses: Shared<Vec<Active>>,
+    /// Sorted.
+    pub spent: Shared<Vec<Spent>>,
+    /// An `Int` of ticks.
+    pub now: Value,
+    pub turn: Option<CreatureId>,
+    /// Who has had a turn this round, sorted.
+    pub acted: SmallVec<[CreatureId; 4]>,
+    /// A variant of `Outcome`.
+    pub outcome: u32,
+    /// The last handle given out.
+    pub handles: Handle,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct Creature {
+    /// As `Layout` lays them out.
+    pub slots: Vec<Value>,
+    /// The keys of sparse stats that differ from the default.
+    pub keyed: BTreeMap<(AttributeId, i64), Value>,
+    /// In the order learned. Actions and granted powers are not listed.
+    pub known: Shared<Vec<Known>>,
+    pub readied: Vec<Arc<Order>>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub(crate) struct Known {
+    pub power: PowerId,
+    pub training: u32,
+    /// One for each of the power's choices.
+    pub choices: Vec<Value>,
+}
+
+/// A power with its inputs and targets.
+#[derive(Clone, Debug, Hash)]
+pub(crate) struct Order {
+    pub power: PowerId,
+    pub inputs: SmallVec<[(UseVarId, Value); 1]>,
+    /// Those that say which copy is meant, or that are made in learning it.
+    pub choices: Vec<(ChoiceId, Value)>,
+    /// A creature, or a list of creatures and of lists of them.
+    pub targets: Value,
+}
+
+/// One application of a condition, or one passive of a power that is known.
+#[derive(Clone, Debug, Hash)]
+pub(crate) struct Applied {
+    pub handle: Handle,
+    pub status: StatusId,
+    pub bearer: CreatureId,
+    pub source: CreatureId,
+    pub arguments: SmallVec<[Value; 1]>,
+    /// The application that includes it, or that grants the power whose passive it is.
+    pub parent: Handle,
+    /// Of a passive, which copy of its power.
+    pub copy: u16,
+    pub timers: Timers,
+    /// The use that it lasts `while maintained` by.
+    pub tied: Handle,
+    pub until: SmallVec<[Until; 1]>,
+    pub guards: Vec<Guarded>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Until {
+    /// `None` is `next_turn_end`, which becomes `turn_end` when that turn starts.
+    pub event: Option<EventId>,
+    pub of: CreatureId,
+}
+
+/// An `apply ... while`.
+#[derive(Clone, Debug)]
+pub(crate) struct Guarded {
+    pub guard: Arc<Guard>,
+    /// `self`, and then the guard's parameters.
+    pub values: Vec<Value>,
+}
+
+/// A use that is being maintained.
+#[derive(Clone, Debug, Hash)]
+pub(crate) struct Active {
+    pub this: PowerValue,
+    /// The use's registers from `PowerFrame::TARGETS` on.
+    pub kept: Vec<Value>,
+    /// Its beats are those of its `every`s, and then those of its upkeep per duration.
+    pub timers: Timers,
+    pub elapsed: i64,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct Timers {
+    pub expiry: Option<Expiry>,
+    pub beats: SmallVec<[Beat; 1]>,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct Expiry {
+    /// At 0 it is waiting for its anchor's turn.
+    pub left: i64,
+    /// Whose turn it began on.
+    pub anchor: Option<CreatureId>,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct Beat {
+    pub left: i64,
+    pub span: i64,
+}
+
+/// One use that counts against a `frequency`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Spent {
+    pub owner: CreatureId,
+    pub power: PowerId,
+    pub copy: u16,
+    pub recovery: Recovery,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Recovery {
+    On(EventId),
+    After(i64),
+}
+
+impl Hash for Guarded {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (Arc::as_ptr(&self.guard), &self.values).hash(state);
+    }
+}
+
+impl Applied {
+    pub(crate) fn new(
+        handle: Handle,
+        status: StatusId,
+        bearer: CreatureId,
+        source: CreatureId,
+    ) -> Self {
+        let (arguments, parent, timers, tied, until, guards) = Default::default();
+        Self {
+            handle,
+            status,
+            bearer,
+            source,
+            arguments,
+            parent,
+            copy: 0,
+            timers,
+            tied,
+            until,
+            guards,
+        }
+    }
+
+    /// Conditions are sorted as declared, except that the latest `=` modifier must be told.
+    fn place(&self, layout: &Layout) -> (CreatureId, u32) {
+        (self.bearer, if layout.status(self.status).replaces { u32::MAX } else { self.status.0 })
+    }
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn creature(&self, id: CreatureId) -> &Creature {
+        &self.creatures[id.index()]
+    }
+
+    #[inline]
+    pub(crate) fn creature_mut(&mut self, id: CreatureId) -> &mut Creature {
+        self.creatures.edit()[id.index()].edit()
+    }
+
+    pub(crate) fn new_handle(&mut self) -> Handle {
+        self.handles.0 = self.handles.0.checked_add(1).unwrap_or(1);
+        self.handles
+    }
+
+    /// Where a creature's applications stand in `conditions`.
+    #[inline]
+    pub(crate) fn borne(&self, bearer: CreatureId) -> Range<usize> {
+        let first = self.conditions.partition_point(|it| it.bearer < bearer);
+        first..first + self.conditions[first..].partition_point(|it| it.bearer == bearer)
+    }
+
+    /// A creature's applications of one status, oldest first.
+    pub(crate) fn applications(
+        &self,
+        bearer: CreatureId,
+        status: StatusId,
+    ) -> impl DoubleEndedIterator<Item = &Applied> {
+        self.conditions[self.borne(bearer)].iter().filter(move |it| it.status == status)
+    }
+
+    /// Where an application stands, if it has not ended.
+    pub(crate) fn find(&self, bearer: CreatureId, handle: Handle) -> Option<usize> {
+        self.borne(bearer).find(|&at| self.conditions[at].handle == handle)
+    }
+
+    pub(crate) fn find_use(&self, handle: Handle) -> Option<usize> {
+        self.uses.iter().position(|it| it.this.active == handle)
+    }
+
+    /// Adds an application as the latest of its kind.
+    pub(crate) fn insert(&mut self, applied: Applied, layout: &Layout) {
+        let at = self.conditions.partition_point(|it| it.place(layout) <= applied.place(layout));
+        self.conditions.edit().insert(at, applied);
+    }
+
+    pub(crate) fn spend(&mut self, spent: Spent) {
+        let at = self.spent.partition_point(|it| *it <= spent);
+        self.spent.edit().insert(at, spent);
+    }
+
+    /// The uses of one copy of a power that count against its `frequency`.
+    pub(crate) fn spent_on(&self, this: PowerValue) -> &[Spent] {
+        let (wanted, key) =
+            ((this.owner, this.power, this.copy), |it: &Spent| (it.owner, it.power, it.copy));
+        let from = &self.spent[self.spent.partition_point(|it| key(it) < wanted)..];
+        &from[..from.partition_point(|it| key(it) == wanted)]
+    }
+}
