@@ -9,13 +9,16 @@ mod diagnostic;
 mod dice;
 mod load;
 mod parallel;
+mod play;
 mod source;
 mod syntax;
 mod vm;
 
 pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable, printable_line};
 pub use load::{LibraryFiles, Loaded, PathError, Workspace};
+pub use play::{LoadError, Person, Played, Rules, Session, TestResult, Value};
 pub use source::{
     Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
     Span,
 };
+pub use vm::{LogEntry, LogKind};

@@ -10,6 +10,9 @@ mod fmt;
 mod new;
 pub(crate) mod output;
 pub(crate) mod paths;
+mod run;
+pub(crate) mod script;
+mod test;
 
 use std::process::ExitCode;
 use std::{panic, thread};
@@ -32,6 +35,10 @@ struct Pow {
 enum Command {
     /// Find the mistakes in files, each checked against what it imports
     Check(check::Arguments),
+    /// Run the tests that files declare, each file with only what it imports
+    Test(test::Arguments),
+    /// Play a script, and print what happened roll by roll
+    Run(run::Arguments),
     /// Lay files out in the one standard way, keeping their comments
     Fmt(fmt::Arguments),
     /// Start a project with a power, a character, a test and a CI workflow
@@ -46,6 +53,8 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Check(arguments) => check::run(&arguments),
+            Self::Test(arguments) => test::run(&arguments),
+            Self::Run(arguments) => run::run(&arguments),
             Self::Fmt(arguments) => fmt::run(&arguments),
             Self::New(arguments) => new::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),

@@ -61,8 +61,7 @@ impl Each {
 impl Together {
     /// The files that the paths name, then one for each setting.
     pub(crate) fn read(&self) -> Outcome<(Workspace, Vec<FileId>)> {
-        let alone = self.paths.len() == 1;
-        let libraries = if alone { LibraryFiles::RulesAndSamples } else { LibraryFiles::Rules };
+        let libraries = LibraryFiles::among(self.paths.len());
         let mut workspace = Workspace::new(Disk);
         let mut roots = add(&mut workspace, &self.paths, libraries)?;
         for setting in &self.settings.list {

@@ -7,7 +7,7 @@ use crate::source::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Point {
     /// Reached when the power is used, or when anything of its own is.
-    Power(PowerId),
+    Power,
     /// A `needs` is reached when it refuses, and any other clause when it runs.
     Clause,
     Branch,
@@ -30,8 +30,8 @@ pub(crate) fn points(program: &Program) -> Vec<(Span, Point)> {
         points.extend(parts(&condition.parts).map(|span| (span, Point::Clause)));
         bodies.extend(part_bodies(&condition.parts));
     }
-    for (id, power) in program.powers.iter() {
-        points.push((power.heading.span, Point::Power(id)));
+    for (_, power) in program.powers.iter() {
+        points.push((power.heading.span, Point::Power));
         for clause in &power.clauses {
             points
                 .extend(clause_points(&clause.kind).into_iter().map(|span| (span, Point::Clause)));

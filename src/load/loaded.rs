@@ -1,15 +1,21 @@
 //! A checked program, part way and finished.
 
+use std::sync::{Arc, OnceLock};
+
 use super::store::Store;
 use crate::check::Checked;
 use crate::diagnostic::{self, Diagnostic};
 use crate::source::{FileId, Sources};
+use crate::syntax::ast::{Declaration, DeclarationKind, PowerKind};
+use crate::vm::Engine;
 
 /// Files that have been checked together, and that more can be checked on top of.
 #[derive(Clone, Default)]
 pub(super) struct Stage {
     checked: Checked,
     has_errors: bool,
+    /// What evaluating the consts and sheets found. Later stages share it until one could change it.
+    evaluation: Arc<OnceLock<Vec<Diagnostic>>>,
 }
 
 impl Stage {
@@ -21,7 +27,19 @@ impl Stage {
         let earlier = modules().flat_map(|it| [&it.reading_diagnostics, &it.import_diagnostics]);
         let diagnostics: Vec<_> = earlier.flatten().cloned().chain(found).collect();
         let has_errors = self.has_errors || diagnostics.iter().any(Diagnostic::is_error);
-        (Self { checked, has_errors }, diagnostics)
+        let is_stale = units.iter().flat_map(|unit| &unit.ast.declarations).any(bears_on_the_start);
+        let evaluation = if is_stale { Arc::default() } else { self.evaluation.clone() };
+        (Self { checked, has_errors, evaluation }, diagnostics)
+    }
+}
+
+/// Whether a declaration can add to, or change, the consts and sheets of the files before it.
+fn bears_on_the_start(declaration: &Declaration) -> bool {
+    use DeclarationKind as K;
+    match declaration.kind {
+        K::System { .. } | K::Const { .. } | K::Character { .. } => true,
+        K::Stat { .. } | K::Resource(_) | K::Power { kind: PowerKind::Action, .. } => true,
+        _ => declaration.overrides,
     }
 }
 
@@ -35,6 +53,7 @@ pub struct Loaded {
     /// The files that were asked for, as against those that they import.
     pub roots: Vec<FileId>,
     has_errors: bool,
+    engine: OnceLock<Arc<Engine>>,
 }
 
 impl Loaded {
@@ -43,15 +62,29 @@ impl Loaded {
         stage: Stage,
         sources: &Sources,
         roots: Vec<FileId>,
-        diagnostics: Vec<Diagnostic>,
+        mut diagnostics: Vec<Diagnostic>,
     ) -> Self {
-        let Stage { checked, has_errors } = stage;
+        let Stage { checked, has_errors, evaluation } = stage;
+        let mut engine = OnceLock::new();
+        let evaluation = evaluation.get_or_init(|| {
+            let (built, found) = Engine::new(checked.program.clone(), sources.clone(), false);
+            engine = Arc::new(built).into();
+            found
+        });
+        diagnostics.extend_from_slice(evaluation);
+        let has_errors = has_errors || !evaluation.is_empty();
         let diagnostics = diagnostic::sorted(diagnostics, sources);
-        Self { checked, sources: sources.clone(), diagnostics, roots, has_errors }
+        Self { checked, sources: sources.clone(), diagnostics, roots, has_errors, engine }
     }
 
     /// A program with an error in any of its files cannot be played.
     pub fn has_errors(&self) -> bool {
         self.has_errors
+    }
+
+    /// The program made ready to run, which is done once.
+    pub(crate) fn engine(&self) -> Arc<Engine> {
+        let build = || Engine::new(self.checked.program.clone(), self.sources.clone(), false).0;
+        self.engine.get_or_init(|| Arc::new(build())).clone()
     }
 }

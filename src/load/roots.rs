@@ -22,6 +22,13 @@ pub enum LibraryFiles {
     All,
 }
 
+impl LibraryFiles {
+    /// For a program loaded from so many paths. A library by itself brings someone to play.
+    pub(crate) fn among(paths: usize) -> Self {
+        if paths == 1 { Self::RulesAndSamples } else { Self::Rules }
+    }
+}
+
 /// A path that was given and cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathError {

@@ -264,10 +264,18 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// A register of the running frame: at the end of a script, one of its variables.
+    /// A register of the running frame.
     pub(crate) fn get(&self, arg: Arg) -> Value {
         match arg {
             Arg::Register(register) => self.register(register).clone(),
+            Arg::Int(value) => Value::Int(i64::from(value)),
+        }
+    }
+
+    /// One of a script's variables, whatever is running.
+    pub(crate) fn variable(&self, place: Arg) -> Value {
+        match place {
+            Arg::Register(register) => self.stack.registers[register as usize].clone(),
             Arg::Int(value) => Value::Int(i64::from(value)),
         }
     }

@@ -1,0 +1,91 @@
+//! `pow run`: one script, played against the paths.
+
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+
+use super::failure::{Outcome, verdict};
+use super::output;
+use super::paths::Together;
+use super::script::{Script, any_seed, log_text};
+use crate::diagnostic::{JsonDiagnostic, printable};
+use crate::play::{Played, Rules, Session, Value};
+use crate::vm::LogEntry;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    paths: Together,
+    #[command(flatten)]
+    script: Script,
+    /// Roll the same dice as any other run with this seed
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The faces of the first dice rolled, in order
+    #[arg(long, value_name = "FACES", value_delimiter = ',', allow_hyphen_values = true, value_parser = face)]
+    dice: Vec<i64>,
+    /// How to print the play
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// The log, and then the last value
+    #[default]
+    Human,
+    /// One JSON document
+    Json,
+}
+
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    value: Option<&'a Value>,
+    /// The value as it is printed, which keeps a fraction exact.
+    shown: Option<String>,
+    log: &'a [LogEntry],
+    seed: u64,
+    diagnostics: Vec<JsonDiagnostic<'a>>,
+}
+
+fn face(text: &str) -> Result<i64, &'static str> {
+    text.trim().parse().map_err(|_| "write each face as a whole number, as in `12,3`")
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let (name, script) = arguments.script.read()?;
+    let (workspace, loaded) = arguments.paths.load()?;
+    let seed = arguments.seed.unwrap_or_else(any_seed);
+    let mut session = Session::new(&Rules::new(workspace, loaded), seed);
+    session.supply_dice(&arguments.dice);
+    let mut played = session.run_named(&name, &script, None);
+    if played.error().is_none() {
+        played.diagnostics.extend(session.unused_dice());
+    }
+    if arguments.seed.is_none() && session.supply.has_drawn {
+        output::note(&format!("rolling with `--seed {seed}`"));
+    }
+    let printed = match arguments.format {
+        Format::Human => print(&played),
+        Format::Json => print_json(&played, &session, seed),
+    };
+    output::diagnostics(&played.diagnostics, session.rules().sources());
+    // The process is about to end, which frees large rules sooner than dropping them does.
+    std::mem::forget(session);
+    verdict(printed, played.error().is_none())
+}
+
+fn print(played: &Played) -> Outcome {
+    let value = played.value.as_ref().map(|value| format!("{}\n", printable(&value.to_string())));
+    output::print(&(log_text(&played.log, 0) + &value.unwrap_or_default()))
+}
+
+fn print_json(played: &Played, session: &Session, seed: u64) -> Outcome {
+    let sources = session.rules().sources();
+    output::print_json(&JsonReport {
+        value: played.value.as_ref(),
+        shown: played.value.as_ref().map(Value::to_string),
+        log: &played.log,
+        seed,
+        diagnostics: played.diagnostics.iter().map(|it| it.to_json(sources)).collect(),
+    })
+}

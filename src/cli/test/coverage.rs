@@ -1,0 +1,77 @@
+//! What no test reached, in words and as JSON.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use crate::diagnostic::{Region, printable_line};
+use crate::play::{Coverage, Place};
+use crate::source::{Sources, Span};
+
+/// The most characters of a place's source that are quoted.
+const QUOTED: usize = 70;
+
+#[derive(Serialize)]
+pub(super) struct Summary<'a> {
+    powers: Share,
+    clauses: Share,
+    branches: Share,
+    unreached: Vec<Gap<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct Share {
+    reached: usize,
+    total: usize,
+}
+
+#[derive(Serialize)]
+struct Gap<'a> {
+    kind: &'static str,
+    /// A power's name, or the start of the source.
+    text: String,
+    #[serde(flatten)]
+    region: Region<'a>,
+}
+
+impl<'a> Summary<'a> {
+    pub(super) fn of(coverage: &Coverage, sources: &'a Sources) -> Self {
+        let (powers, clauses, branches, unreached) = Default::default();
+        let mut summary = Self { powers, clauses, branches, unreached };
+        for (span, place, reached) in coverage.places() {
+            let (share, word) = match place {
+                Place::Power { .. } => (&mut summary.powers, "power"),
+                Place::Clause => (&mut summary.clauses, "clause"),
+                Place::Branch => (&mut summary.branches, "branch"),
+            };
+            share.total += 1;
+            share.reached += usize::from(reached);
+            if !reached {
+                let (text, region) = (quote(span, sources), Region::of(span, sources));
+                summary.unreached.push(Gap { kind: word, text, region });
+            }
+        }
+        summary.unreached.sort_by_key(|gap| gap.region.file);
+        summary
+    }
+}
+
+pub(super) fn text(coverage: &Coverage, sources: &Sources) -> String {
+    let Summary { powers, clauses, branches, unreached } = Summary::of(coverage, sources);
+    let mut text = String::new();
+    for Gap { kind, text: quoted, region: Region { file, line, column, .. } } in unreached {
+        let gap = format!("{file}:{line}:{column}: no test reached the {kind} `{quoted}`");
+        _ = writeln!(text, "{}", printable_line(&gap));
+    }
+    let shares = [("powers", powers), ("clauses", clauses), ("branches", branches)];
+    let shares = shares.map(|(noun, it)| format!("{noun} {} of {}", it.reached, it.total));
+    text + &format!("reached: {}\n", shares.join(", "))
+}
+
+fn quote(span: Span, sources: &Sources) -> String {
+    let words = sources.snippet(span).split_whitespace().take(QUOTED).collect::<Vec<_>>().join(" ");
+    match words.char_indices().nth(QUOTED) {
+        Some((end, _)) => format!("{}...", &words[..end]),
+        None => words,
+    }
+}

@@ -1,0 +1,73 @@
+//! Test results as JUnit XML: a suite for each file, and one for the errors that checking found.
+
+use std::time::Duration;
+
+use maud::{Markup, html};
+
+use super::{Case, Report};
+use crate::cli::script::log_text;
+use crate::diagnostic::{Diagnostic, Look, printable, printable_line};
+use crate::source::Sources;
+
+pub(super) fn document(report: &Report) -> String {
+    let errors: Vec<_> = report.diagnostics.iter().filter(|it| it.is_error()).collect();
+    let tests = report.cases.len() + errors.len();
+    let suites = html! {
+        testsuites name="pow test" tests=(tests) failures=(report.failed()) errors=(errors.len())
+            time=(seconds(&report.cases)) {
+            "\n"
+            @for (file, cases) in report.files() { (suite(file, cases, report.sources)) "\n" }
+            @if !errors.is_empty() { (unchecked(&errors, report.sources)) "\n" }
+        }
+    };
+    // XML 1.0 has no way to write these two, and `printable` has spelt out the others that it bars.
+    let suites = suites.into_string().replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{suites}\n")
+}
+
+fn suite(file: &str, cases: &[Case], sources: &Sources) -> Markup {
+    let (file, failures) = (printable_line(file), cases.iter().filter(|it| it.failed()).count());
+    html! {
+        testsuite name=(file) tests=(cases.len()) failures=(failures) errors="0" skipped="0"
+            time=(seconds(cases)) {
+            "\n"
+            @for case in cases {
+                testcase name=(printable_line(&case.result.name)) classname=(file)
+                    time=(seconds([case])) {
+                    @if let Some(it) = &case.result.failure {
+                        failure type=(it.code) message=(printable_line(&it.message)) { (drawn(it, sources)) }
+                        system-out { (log_text(&case.result.log, 0)) }
+                    }
+                }
+                "\n"
+            }
+        }
+    }
+}
+
+fn unchecked(errors: &[&Diagnostic], sources: &Sources) -> Markup {
+    let name = |it: &Diagnostic| match it.span {
+        Some(span) => format!("{}:{}", sources.get(span.file).name(), sources.position(span).line),
+        None => it.code.into(),
+    };
+    html! {
+        testsuite name="pow check" tests=(errors.len()) failures="0" errors=(errors.len())
+            skipped="0" time="0" {
+            "\n"
+            @for it in errors {
+                testcase name=(printable_line(&name(it))) classname="pow check" time="0" {
+                    error type=(it.code) message=(printable_line(&it.message)) { (drawn(it, sources)) }
+                }
+                "\n"
+            }
+        }
+    }
+}
+
+fn drawn(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    printable(&diagnostic.render(sources, Look::default())).into_owned()
+}
+
+fn seconds<'a>(cases: impl IntoIterator<Item = &'a Case>) -> String {
+    format!("{:.3}", cases.into_iter().map(|case| case.time).sum::<Duration>().as_secs_f64())
+}

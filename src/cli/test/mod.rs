@@ -1,0 +1,188 @@
+//! `pow test`: the tests of each file, with only what that file imports.
+
+mod coverage;
+mod human;
+mod json;
+mod junit;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::{Args, ValueEnum};
+use rustc_hash::FxHashMap;
+
+use super::failure::{Failure, Outcome, verdict};
+use super::output;
+use super::paths::Each;
+use crate::check::typed::Test;
+use crate::diagnostic::{Diagnostic, counted};
+use crate::load::Loaded;
+use crate::parallel;
+use crate::play::{Coverage, TestResult};
+use crate::source::{FileId, Sources};
+use crate::syntax::ast;
+use crate::vm::Engine;
+
+/// Up to this many tests of one file are run sooner than threads are started.
+const MANY_TESTS: usize = 8;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    paths: Each,
+    /// Run only the tests whose names hold this text, in any case
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// How to report the results
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// List the powers, clauses and branches of these files that no test reached
+    #[arg(long)]
+    coverage: bool,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// Each failure with its log, and the totals
+    #[default]
+    Human,
+    /// One JSON document
+    Json,
+    /// JUnit XML, for a CI system
+    Junit,
+}
+
+/// A test that has been run.
+struct Case {
+    result: TestResult,
+    time: Duration,
+}
+
+/// What came of one file's program.
+#[derive(Default)]
+struct Batch {
+    cases: Vec<Case>,
+    declared: usize,
+    coverage: Coverage,
+}
+
+struct Report<'a> {
+    /// In order of file name and place.
+    cases: Vec<Case>,
+    /// What checking found. A file with an error, in it or in its imports, runs no test.
+    diagnostics: Vec<Diagnostic>,
+    coverage: Option<Coverage>,
+    sources: &'a Sources,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let (workspace, roots) = arguments.paths.read()?;
+    let trees = roots.iter().map(|&file| (file, workspace.unit(file).ast.clone())).collect();
+    let (batches, diagnostics) =
+        workspace.visit_each(&roots, |loaded| arguments.batch(loaded, &trees));
+    let declared: usize = batches.iter().map(|batch| batch.declared).sum();
+    let report = Report::new(batches, diagnostics, workspace.sources(), arguments.coverage);
+    if let Some(filter) = &arguments.filter
+        && report.cases.is_empty()
+        && report.errors() == 0
+    {
+        let help = format!("these files declare {}", counted(declared, "test"));
+        return Err(Failure::call_with_help(format!("no test has `{filter}` in its name"), help));
+    }
+    let printed = match arguments.format {
+        Format::Human => human::print(&report),
+        Format::Json => output::print_json(&json::Report::of(&report)),
+        Format::Junit => {
+            output::diagnostics(&report.diagnostics, report.sources);
+            output::print_exactly(&junit::document(&report))
+        }
+    };
+    if !matches!(arguments.format, Format::Human) {
+        output::note(&report.totals());
+    }
+    let passed = report.failed() == 0 && report.errors() == 0;
+    // The process is about to end, which frees a large project sooner than dropping it does.
+    std::mem::forget(workspace);
+    verdict(printed, passed)
+}
+
+impl Arguments {
+    fn batch(&self, loaded: &Loaded, trees: &FxHashMap<FileId, Arc<ast::File>>) -> Batch {
+        if loaded.has_errors() {
+            return Batch::default();
+        }
+        let mut batch = Batch { declared: loaded.tests().count(), ..Batch::default() };
+        if self.coverage {
+            batch.coverage =
+                Coverage::of(&loaded.checked.program, |file| trees.get(&file).map(Arc::as_ref));
+        }
+        let filter = self.filter.as_deref().unwrap_or_default().to_lowercase();
+        let wanted = |test: &&Test| test.heading.name.to_lowercase().contains(&filter);
+        let tests: Vec<_> = loaded.tests().filter(wanted).collect();
+        if !tests.is_empty() {
+            let engine = self.engine(loaded);
+            let large = tests.len() > MANY_TESTS;
+            batch.cases = parallel::map(tests, large, |test| Case::run(test, &engine));
+            batch.cases.iter_mut().for_each(|case| batch.coverage.record(&mut case.result));
+        }
+        batch
+    }
+
+    fn engine(&self, loaded: &Loaded) -> Arc<Engine> {
+        if !self.coverage {
+            return loaded.engine();
+        }
+        Arc::new(Engine::new(loaded.checked.program.clone(), loaded.sources.clone(), true).0)
+    }
+}
+
+impl Case {
+    fn run(test: &Test, engine: &Engine) -> Self {
+        let start = Instant::now();
+        let result = TestResult::of(test, engine);
+        Self { result, time: start.elapsed() }
+    }
+
+    fn failed(&self) -> bool {
+        self.result.failure.is_some()
+    }
+}
+
+impl<'a> Report<'a> {
+    fn new(
+        batches: Vec<Batch>,
+        diagnostics: Vec<Diagnostic>,
+        sources: &'a Sources,
+        covering: bool,
+    ) -> Self {
+        let (mut cases, mut coverage) = (Vec::new(), Coverage::default());
+        for batch in batches {
+            cases.extend(batch.cases);
+            coverage.merge(batch.coverage);
+        }
+        cases.sort_by_key(|case| (sources.get(case.result.span.file).name(), case.result.span));
+        Self { cases, diagnostics, coverage: covering.then_some(coverage), sources }
+    }
+
+    /// Each file's name and cases.
+    fn files(&self) -> impl Iterator<Item = (&str, &[Case])> {
+        let files = self.cases.chunk_by(|a, b| a.result.span.file == b.result.span.file);
+        files.map(|cases| (self.sources.get(cases[0].result.span.file).name(), cases))
+    }
+
+    fn failed(&self) -> usize {
+        self.cases.iter().filter(|case| case.failed()).count()
+    }
+
+    fn passed(&self) -> usize {
+        self.cases.len() - self.failed()
+    }
+
+    fn errors(&self) -> usize {
+        self.diagnostics.iter().filter(|it| it.is_error()).count()
+    }
+
+    fn totals(&self) -> String {
+        format!("{} passed, {} failed", self.passed(), self.failed())
+    }
+}

@@ -1,0 +1,18 @@
+//! A program and a world in play: scripts, their log, tests, and saved state.
+
+mod coverage;
+mod performance;
+mod person;
+mod rules;
+mod session;
+mod supply;
+mod testing;
+mod value;
+mod variables;
+
+pub(crate) use coverage::{Coverage, Place};
+pub use person::Person;
+pub use rules::{LoadError, Rules};
+pub use session::{Played, Session};
+pub use testing::TestResult;
+pub use value::Value;

@@ -1,0 +1,107 @@
+//! A checked program that can be played.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::diagnostic::{Diagnostic, Look};
+use crate::load::{LibraryFiles, Loaded, PathError, Workspace};
+use crate::source::{FileId, Files, MemoryFiles, SourceFile, Sources};
+use crate::syntax::ast;
+use crate::vm::Engine;
+
+/// A program with no errors. Clones share it, on any thread.
+#[derive(Clone)]
+pub struct Rules {
+    pub(crate) loaded: Arc<Loaded>,
+    pub(crate) engine: Arc<Engine>,
+    /// Where a script's imports and declarations are added.
+    pub(crate) workspace: Arc<Mutex<Workspace>>,
+}
+
+/// Why rules could not be loaded. It displays as the command would print it.
+#[derive(Debug)]
+pub enum LoadError {
+    /// A path leads to nothing that can be read.
+    Path(PathError),
+    /// The files have errors. Their warnings are listed too.
+    Mistakes { diagnostics: Vec<Diagnostic>, sources: Sources },
+}
+
+impl Rules {
+    /// Loads files, folders and built-in libraries as one program, as `pow run` does.
+    pub fn from_paths(
+        files: impl Files + 'static,
+        paths: &[impl AsRef<Path>],
+    ) -> Result<Self, LoadError> {
+        let mut workspace = Workspace::new(files);
+        let libraries = LibraryFiles::among(paths.len());
+        let roots = workspace.add_paths(paths, libraries).map_err(LoadError::Path)?;
+        Self::from_workspace(workspace, &roots)
+    }
+
+    /// Loads one text, which may import the built-in libraries. Messages call it `name`.
+    pub fn from_text(name: &str, text: &str) -> Result<Self, LoadError> {
+        let mut workspace = Workspace::new(MemoryFiles::default());
+        let root = workspace.add_text(name, text, &[]);
+        Self::from_workspace(workspace, &[root])
+    }
+
+    /// Loads some of a workspace's files, with all that they import.
+    pub fn from_workspace(mut workspace: Workspace, roots: &[FileId]) -> Result<Self, LoadError> {
+        let loaded = workspace.load(roots);
+        if loaded.has_errors() {
+            let Loaded { diagnostics, sources, .. } = loaded;
+            return Err(LoadError::Mistakes { diagnostics, sources });
+        }
+        Ok(Self::new(workspace, loaded))
+    }
+
+    /// For what the workspace has loaded without an error.
+    pub(crate) fn new(workspace: Workspace, loaded: Loaded) -> Self {
+        let workspace = Arc::new(Mutex::new(workspace));
+        Self { engine: loaded.engine(), loaded: Arc::new(loaded), workspace }
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.loaded.diagnostics
+    }
+
+    /// The texts that diagnostics point into, scripts included.
+    pub fn sources(&self) -> &Sources {
+        &self.loaded.sources
+    }
+
+    /// These rules with a script's imports and declarations, unless they hold an error, and what
+    /// was found in them.
+    pub(super) fn extended(
+        &self,
+        source: Arc<SourceFile>,
+        declarations: ast::File,
+    ) -> (Option<Self>, Vec<Diagnostic>) {
+        let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = workspace.add_parsed(source, Arc::new(declarations), &self.loaded.roots);
+        let loaded = workspace.load(&[file]);
+        let mut found = loaded.diagnostics.clone();
+        found.retain(|it| !self.warnings().contains(it));
+        let extended = (!loaded.has_errors()).then(|| Self {
+            engine: loaded.engine(),
+            loaded: Arc::new(loaded),
+            workspace: self.workspace.clone(),
+        });
+        (extended, found)
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Path(error) => out.write_str(&error.message),
+            Self::Mistakes { diagnostics, sources } => diagnostics
+                .iter()
+                .try_for_each(|it| writeln!(out, "{}", it.render(sources, Look::default()))),
+        }
+    }
+}
+
+impl std::error::Error for LoadError {}

@@ -1,0 +1,199 @@
+//! One play, carried on from script to script.
+
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::performance::Performance;
+use super::person::{Attendant, Person};
+use super::rules::Rules;
+use super::supply::Supply;
+use super::value::Value;
+use super::variables::{Variable, Variables};
+use crate::check::typed::Script;
+use crate::diagnostic::{self, Diagnostic, Mistake};
+use crate::dice::Generator;
+use crate::source::SourceFile;
+use crate::syntax::{self, ast};
+use crate::vm::{self, LogEntry, World};
+
+/// Rules in play: the creatures as they stand, the dice, and the variables of earlier scripts.
+/// A clone is a separate play from the same point.
+#[derive(Clone)]
+pub struct Session {
+    pub(crate) rules: Rules,
+    pub(crate) world: World,
+    pub(crate) variables: Variables,
+    pub(crate) supply: Supply,
+    pub(crate) interrupt: Option<Arc<AtomicBool>>,
+}
+
+/// What came of a script.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Played {
+    /// What happened, roll by roll.
+    pub log: Vec<LogEntry>,
+    /// The value of its last statement, if that has one and was reached.
+    pub value: Option<Value>,
+    /// A mistake in the script's text keeps all of it from being played. One in play undoes its own
+    /// line and ends the script there.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A script that has been checked against a session, and not yet played.
+pub(crate) struct Prepared {
+    /// The session, with any imports and declarations of the script.
+    pub extended: Option<Session>,
+    pub script: Script,
+    /// The values of the variables that the script is given.
+    pub given: Vec<vm::Value>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Played {
+    pub fn error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|it| it.is_error())
+    }
+}
+
+impl Session {
+    /// Starts from the declared characters. The same seed and scripts give the same play.
+    pub fn new(rules: &Rules, seed: u64) -> Self {
+        Self {
+            rules: rules.clone(),
+            world: rules.engine.start.clone(),
+            variables: Variables::default(),
+            supply: Supply { generator: Some(Generator::new(seed)), ..Supply::default() },
+            interrupt: None,
+        }
+    }
+
+    /// The rules, with whatever scripts have declared or imported.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Starts the dice afresh.
+    pub fn reseed(&mut self, seed: u64) {
+        self.supply.generator = Some(Generator::new(seed));
+    }
+
+    /// Fixes the next faces, as a `dice` line does.
+    pub fn supply_dice(&mut self, faces: &[i64]) {
+        self.supply.faces.add(faces.to_vec());
+    }
+
+    /// While `flag` is set, from any thread, a long script stops with an error.
+    pub fn interrupt_on(&mut self, flag: Arc<AtomicBool>) {
+        self.interrupt = Some(flag);
+    }
+
+    /// Plays a script with no one to ask: each `ask` takes a supplied answer or its `else`, and
+    /// only readied and `always` triggers fire.
+    pub fn run(&mut self, script: &str) -> Played {
+        self.run_named("script", script, None)
+    }
+
+    /// Plays a script, and puts its decisions to a person.
+    pub fn run_with(&mut self, script: &str, person: &mut dyn Person) -> Played {
+        self.run_named("script", script, Some(person))
+    }
+
+    /// Plays a script that messages call `name`.
+    pub(crate) fn run_named(
+        &mut self,
+        name: &str,
+        script: &str,
+        person: Option<&mut dyn Person>,
+    ) -> Played {
+        match self.prepare(name, script) {
+            Ok(prepared) => self.play(prepared, person),
+            Err(diagnostics) => Played { diagnostics, ..Played::default() },
+        }
+    }
+
+    /// The error of supplied faces that no die has taken.
+    pub(crate) fn unused_dice(&self) -> Option<Diagnostic> {
+        self.supply.unused().map(|mistake| mistake.at(None))
+    }
+
+    /// Reads and checks a script, and changes nothing.
+    pub(crate) fn prepare(&self, name: &str, text: &str) -> Result<Prepared, Vec<Diagnostic>> {
+        let source = self.rules.sources().add(name, text);
+        let (mut file, mut found) = syntax::parse_script(&source);
+        let statements = mem::take(&mut file.statements);
+        let extended = self.extended(&source, file, &mut found);
+        let prepared = extended.map(|extended| {
+            let session = extended.as_ref().unwrap_or(self);
+            let (script, given) = session.check(&source, &statements, &mut found);
+            Prepared { extended, script, given, warnings: Vec::new() }
+        });
+        let found = diagnostic::sorted(found, self.rules.sources());
+        match prepared {
+            Some(prepared) if !found.iter().any(Diagnostic::is_error) => {
+                Ok(Prepared { warnings: found, ..prepared })
+            }
+            _ => Err(found),
+        }
+    }
+
+    /// `None` if the declarations have an error, and `Some(None)` if there are none.
+    fn extended(
+        &self,
+        source: &Arc<SourceFile>,
+        declarations: ast::File,
+        found: &mut Vec<Diagnostic>,
+    ) -> Option<Option<Self>> {
+        if declarations.imports.is_empty() && declarations.declarations.is_empty() {
+            return Some(None);
+        }
+        let (rules, diagnostics) = self.rules.extended(source.clone(), declarations);
+        found.extend(diagnostics);
+        let rules = rules?;
+        let world = rules.engine.start.clone();
+        Some(Some(Self { rules, world, ..self.clone() }))
+    }
+
+    fn check(
+        &self,
+        source: &SourceFile,
+        statements: &[ast::Statement],
+        found: &mut Vec<Diagnostic>,
+    ) -> (Script, Vec<vm::Value>) {
+        let check = |given: &[Variable]| {
+            let locals: Vec<_> = given.iter().map(|it| it.local.clone()).collect();
+            self.rules.loaded.checked.script(source, statements, &locals)
+        };
+        let mut given = self.variables.named_in(source.text());
+        let (mut script, mut diagnostics) = check(&given);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            // A misspelt name may be near any variable.
+            given = self.variables.iter().cloned().collect();
+            (script, diagnostics) = check(&given);
+        }
+        found.extend(diagnostics);
+        (script, given.into_iter().map(|it| it.value).collect())
+    }
+
+    fn play(&mut self, prepared: Prepared, person: Option<&mut dyn Person>) -> Played {
+        let Prepared { extended, script, given, warnings: mut diagnostics } = prepared;
+        if let Some(extended) = extended {
+            *self = extended;
+        }
+        let Self { rules, world, variables, supply, interrupt } = self;
+        let attendant = person.map(|person| Attendant { person, rules });
+        let performance = Performance {
+            engine: &rules.engine,
+            supply,
+            attendant,
+            interrupt: interrupt.as_deref(),
+        };
+        let mut ending = performance.play(&script.body, mem::take(world), &given);
+        *world = ending.world;
+        ending.variables.into_iter().for_each(|variable| variables.set(variable));
+        let value = ending.result.map_err(|error| diagnostics.push(*error)).ok();
+        let value = value.and_then(|it| Value::new(&rules.engine, &it, &script.body.expr.ty));
+        Played { log: ending.log.take(), value, diagnostics }
+    }
+}

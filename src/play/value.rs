@@ -1,0 +1,79 @@
+//! A script's last value, as callers see it.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value as Json;
+
+use crate::check::typed::{Heading, Type};
+use crate::vm::{self, Engine};
+
+/// A value that a script yielded. It displays as `pow run` prints it, and serialises as
+/// `--format json` does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Value {
+    shown: String,
+    json: Json,
+}
+
+impl Value {
+    /// `None` for what a statement yields.
+    pub(crate) fn new(engine: &Engine, value: &vm::Value, ty: &Type) -> Option<Self> {
+        let is_value = match ty {
+            Type::Nothing => false,
+            Type::Event(id) => !engine.program.events[*id].fields.is_empty(),
+            _ => true,
+        };
+        is_value.then(|| Self { shown: engine.show(value, ty), json: json(engine, value, ty) })
+    }
+
+    /// A whole number.
+    pub fn as_int(&self) -> Option<i64> {
+        self.json.as_i64()
+    }
+
+    /// Any number, to the nearest float. Its display is exact.
+    pub fn as_float(&self) -> Option<f64> {
+        self.json.as_f64()
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        self.json.as_bool()
+    }
+}
+
+/// Numbers, booleans and lists are JSON's own, events and reports are objects, and the rest is text.
+pub(crate) fn json(engine: &Engine, value: &vm::Value, ty: &Type) -> Json {
+    let record = |fields: Vec<(&Heading, &Type)>| {
+        let each = fields.into_iter().zip(value.items());
+        each.map(|((heading, ty), it)| (heading.name.to_string(), json(engine, it, ty))).collect()
+    };
+    match (ty, value) {
+        (Type::Bool, _) => value.is_true().into(),
+        (Type::Int | Type::Number, vm::Value::Int(whole)) => (*whole).into(),
+        (Type::Number, vm::Value::Ratio(ratio)) if ratio.to_f64().value().is_finite() => {
+            ratio.to_f64().value().into()
+        }
+        (Type::List(item), _) => value.items().iter().map(|it| json(engine, it, item)).collect(),
+        (Type::Event(id), _) => record(
+            engine.program.events[*id].fields.iter().map(|it| (&it.heading, &it.ty)).collect(),
+        ),
+        (Type::Reports(id), _) => {
+            let reports = &engine.program.scenarios[*id].reports;
+            record(reports.iter().map(|it| (&it.heading, &it.ty)).collect())
+        }
+        _ => engine.show(value, ty).into(),
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.shown)
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
+}
