@@ -1,6 +1,7 @@
 //! A language for tabletop powers: check them, play them against characters, and get their exact odds.
 
 mod analysis;
+pub mod assist;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;

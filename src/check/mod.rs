@@ -15,6 +15,7 @@ mod judge;
 mod libraries;
 mod lint;
 mod notes;
+mod outline;
 mod subtyping;
 #[cfg(test)]
 mod tests;

@@ -36,10 +36,12 @@ pub(super) fn link(store: &mut Store, file: FileId) {
         });
         let module = store.module_mut(file);
         module.unit.broken_import |= outcome.is_err();
+        let first = module.unit.imports.len();
         match outcome {
             Ok(files) => module.unit.imports.extend(files.into_iter().filter(|&it| it != file)),
             Err(mistake) => module.import_diagnostics.push(mistake.at(import.span)),
         }
+        module.links.push((import.span, first..module.unit.imports.len()));
     }
 }
 

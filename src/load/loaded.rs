@@ -12,7 +12,7 @@ use crate::vm::Engine;
 /// Files that have been checked together, and that more can be checked on top of.
 #[derive(Clone, Default)]
 pub(super) struct Stage {
-    checked: Checked,
+    pub checked: Checked,
     has_errors: bool,
     /// What evaluating the consts and sheets found. Later stages share it until one could change it.
     evaluation: Arc<OnceLock<Vec<Diagnostic>>>,

@@ -2,6 +2,7 @@
 
 mod bases;
 mod each;
+mod editor;
 mod imports;
 mod loaded;
 mod order;
@@ -13,6 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bases::Bases;
+pub(crate) use editor::Resolution;
 pub use loaded::Loaded;
 pub(crate) use place::Place;
 pub use roots::{LibraryFiles, PathError};

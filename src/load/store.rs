@@ -1,6 +1,7 @@
 //! The files that have been read: decoded, parsed and linked to their imports, each once.
 
 use std::mem;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub(super) struct Store {
 pub(super) struct Module {
     pub unit: Unit,
     pub place: Option<Place>,
+    /// Each `import`, and which of the unit's imports it brings in.
+    pub links: Vec<(Span, Range<usize>)>,
     pub reading_diagnostics: Vec<Diagnostic>,
     pub import_diagnostics: Vec<Diagnostic>,
 }
@@ -189,6 +192,12 @@ impl Store {
 
 impl Module {
     fn new(unit: Unit) -> Self {
-        Self { unit, place: None, reading_diagnostics: Vec::new(), import_diagnostics: Vec::new() }
+        Self {
+            unit,
+            place: None,
+            links: Vec::new(),
+            reading_diagnostics: Vec::new(),
+            import_diagnostics: Vec::new(),
+        }
     }
 }

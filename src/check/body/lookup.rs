@@ -308,14 +308,7 @@ impl<'a> Typer<'a> {
     pub(in crate::check) fn refer_to_item(&mut self, span: Span, item: Item) {
         let program = self.view.program;
         if let Some(references) = &mut self.findings.references {
-            let ty = match item {
-                Item::Const(id) => Some(program.consts[id].ty.clone()),
-                Item::Attribute(id) => Some(program.attributes[id].ty.clone()),
-                Item::Function(id) => Some(program.functions[id].returns.clone()),
-                _ => None,
-            };
-            let (declaration, noun) = (program.heading(item).clone(), program.noun(item));
-            references.push(Reference { span, declaration, noun, ty, item: Some(item) });
+            references.push(Reference { span, ..program.reference(item) });
         }
     }
 
