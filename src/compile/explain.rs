@@ -9,6 +9,9 @@ use crate::check::typed::*;
 /// The most values that one explanation quotes.
 const FIGURES: usize = 4;
 
+/// The longest side of a comparison that is quoted.
+const QUOTED_BYTES: usize = 50;
+
 /// Text to be put together at run time.
 #[derive(Default)]
 pub(super) struct Sentence {
@@ -17,6 +20,16 @@ pub(super) struct Sentence {
 }
 
 impl Sentence {
+    /// Opens with a comparison's left side, quoted if it is short and not its own value.
+    fn naming(left: &Expr) -> Self {
+        let is_literal =
+            matches!(left.kind, ExprKind::Int(_) | ExprKind::Number(_) | ExprKind::Literal(_));
+        if is_literal || left.span.range().len() > QUOTED_BYTES {
+            return Self::default().words("the left side");
+        }
+        Self::default().words("`").source(left).words("`")
+    }
+
     pub(super) fn words(mut self, words: impl Into<Box<str>>) -> Self {
         self.pieces.push(Piece::Literal(words.into()));
         self
@@ -145,9 +158,13 @@ impl<'a> Builder<'a> {
                 };
                 let fails = self.value(Op::Not, [holds]);
                 self.branch(Op::Unless, [fails], met);
-                let sentence =
-                    Sentence::default().words("the left side is ").figure(sides[0], &left.ty);
-                sentence.words(" and the right side is ").figure(sides[1], &right.ty)
+                let found = Sentence::naming(left).words(" is ").figure(sides[0], &left.ty);
+                let should = found.words(format!(", but should {} ", relation(&condition.kind)));
+                match within {
+                    Some(it) => should.words("within ").source(it).words(" of "),
+                    None => should,
+                }
+                .figure(sides[1], &right.ty)
             }
             _ => {
                 self.jump_if(condition, true, met);
@@ -167,5 +184,18 @@ impl<'a> Builder<'a> {
             self.value(Op::Builtin { builtin: Builtin::Abs, whole: false }, [difference]);
         let tolerance = self.expr(tolerance);
         self.value(Op::Compare(Comparison::LessOrEqual), [distance, tolerance])
+    }
+}
+
+/// What the left side should do to the right.
+fn relation(comparison: &ExprKind) -> &'static str {
+    let ExprKind::Compare(comparison, ..) = comparison else { return "be one of" };
+    match comparison {
+        Comparison::Equal => "be",
+        Comparison::NotEqual => "not be",
+        Comparison::Less => "be less than",
+        Comparison::LessOrEqual => "be at most",
+        Comparison::Greater => "be more than",
+        Comparison::GreaterOrEqual => "be at least",
     }
 }

@@ -216,11 +216,14 @@ impl<'a> Machine<'a> {
             step =
                 paid.as_ref().map_or(step.min(round - waited % round), |bill| bill.rounds * round);
         }
-        self.advance(step)?;
         let rest = Passing { left: left - step, waited: waited.map(|waited| waited + step) };
+        let told = rest.waited.filter(|_| self.log.is_some());
+        told.inspect(|&waited| self.open_moment(waited));
+        self.advance(step)?;
         if rest.left > 0 {
             self.tasks.push(Task::Pass(rest));
         }
+        self.tasks.extend(told.map(|_| Task::CloseSection));
         if let Some(bill) = paid {
             return self.pay_bill(bill);
         }

@@ -51,7 +51,7 @@ impl<'a> Machine<'a> {
             _ if self.log.is_none() => {}
             Note::Say => self.tell(LogKind::Say, |this| words(this).unwrap_or_default()),
             Note::Fail => self.tell(LogKind::Refusal, |this| {
-                words(this).map_or("it fails".into(), |why| format!("it fails: {why}"))
+                words(this).map_or("It fails".into(), |why| format!("It fails: {why}"))
             }),
             Note::Begin(power) => self.retitle_use(*power, args),
             Note::Reach => {
@@ -163,7 +163,7 @@ impl<'a> Machine<'a> {
         let cause =
             self.events.last().map(|it| self.event_words(it.event, Some(it.subject), &it.fields));
         format!(
-            "{}: {} may answer with {}",
+            "{}. {} may answer with {}",
             cause.unwrap_or_default(),
             self.engine.name(this.owner),
             self.power_words(this.power)
@@ -290,7 +290,7 @@ impl<'a> Machine<'a> {
         self.tell(LogKind::Condition, |this| {
             let how = match reason {
                 Reason::Expired => ", which has run its course",
-                Reason::Lapsed => ", which lapses",
+                Reason::Lapsed => ", which has lapsed",
                 Reason::Removed | Reason::Dropped => "",
             };
             let stays = this.world.applications(applied.bearer, applied.status).next().is_some();
@@ -315,11 +315,8 @@ impl<'a> Machine<'a> {
         let fields = self
             .engine
             .named(fields.iter().zip(values).map(|(it, value)| (&it.heading, &it.ty, value)));
-        format!(
-            "{} on {}{fields}",
-            heading.words(),
-            subject.map_or("everyone", |subject| self.engine.name(subject))
-        )
+        let whom = subject.map_or("everyone", |subject| self.engine.name(subject));
+        format!("Event: {} on {whom}{fields}", heading.words())
     }
 
     /// An event that the rules fire among themselves is told only if something comes of it.
@@ -348,6 +345,11 @@ impl<'a> Machine<'a> {
         });
     }
 
+    /// Heads what happens at one moment of a wait. The caller closes it.
+    pub(super) fn open_moment(&mut self, waited: i64) {
+        self.open(LogKind::Time, false, |this| format!("After {}", this.engine.time(waited)));
+    }
+
     pub(super) fn tell_event_change(&mut self, field: u32, new: &Value) {
         let Some(firing) =
             self.events.last().filter(|it| self.log.is_some() && it.fields[field as usize] != *new)
@@ -358,7 +360,7 @@ impl<'a> Machine<'a> {
         let Some(declared) = fields.get(field as usize) else { return };
         let change = self.change_words(&firing.fields[field as usize], new, &declared.ty);
         self.tell(LogKind::Change, |_| {
-            format!("the {}'s {} {change}", heading.words(), declared.heading.words())
+            format!("The {}'s {} {change}", heading.words(), declared.heading.words())
         });
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::events::Firing;
 use super::log::Bookmark;
 use super::machine::Given as Registers;
 use super::*;
@@ -22,13 +23,21 @@ pub(super) struct Transaction {
     /// How many callers, events and natural rolls there were before it began.
     depths: [usize; 3],
     out: Register,
-    /// The world to go back to, if it can be refused after changing something.
-    undo: Option<Arc<(World, SmallVec<[Shift; 2]>)>>,
+    /// What to go back to, if it can be refused after changing something.
+    undo: Option<Arc<Undo>>,
     /// The order to try again, if there are later copies of the power.
     retry: Option<Arc<Order>>,
     pub bookmark: Bookmark,
     /// For the log: a bit for each input that the order gave.
     pub given: u64,
+}
+
+#[derive(Clone, Debug, Hash)]
+struct Undo {
+    world: World,
+    shifts: SmallVec<[Shift; 2]>,
+    /// The event that it answers, whose fields it may assign.
+    answered: Option<Firing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +90,7 @@ impl Transaction {
     /// Puts counters' values into the world that it would go back to.
     pub(super) fn pin(&mut self, addresses: &[Address], values: &[i64], layout: &Layout) {
         let Some(undo) = &mut self.undo else { return };
-        let (world, shifts) = Arc::make_mut(undo);
+        let Undo { world, shifts, .. } = Arc::make_mut(undo);
         for address in addresses {
             let cell = match *address {
                 Address::Slot(_, slot) => world.stored_mut(slot, layout),
@@ -95,7 +104,7 @@ impl Transaction {
     }
 
     pub(super) fn earlier_world(&self) -> Option<&World> {
-        self.undo.as_deref().map(|(world, _)| world)
+        self.undo.as_deref().map(|undo| &undo.world)
     }
 
     pub(super) fn order(&self) -> Option<&Order> {
@@ -245,7 +254,15 @@ impl<'a> Machine<'a> {
     ) -> &mut Transaction {
         let bookmark = self.open_deed(this, deed);
         let depths = [self.stack.callers.len(), self.events.len(), self.stack.naturals.len()];
-        let undo = undoable.then(|| Arc::new((self.world.clone(), self.counters.shifts.clone())));
+        let undo = undoable.then(|| {
+            let answered =
+                self.events.last().filter(|_| matches!(manner, Manner::Answer(_))).cloned();
+            Arc::new(Undo {
+                world: self.world.clone(),
+                shifts: self.counters.shifts.clone(),
+                answered,
+            })
+        });
         self.transactions.push_mut(Transaction {
             this,
             deed,
@@ -292,7 +309,11 @@ impl<'a> Machine<'a> {
         self.events.truncate(events);
         self.stack.naturals.truncate(naturals);
         if let Some(undo) = &transaction.undo {
-            (self.world, self.counters.shifts) = (**undo).clone();
+            let Undo { world, shifts, answered } = (**undo).clone();
+            (self.world, self.counters.shifts) = (world, shifts);
+            if let Some(answered) = answered {
+                self.events[events - 1] = answered;
+            }
         }
         if deed == Deed::Learn {
             self.judging = None;
