@@ -50,7 +50,7 @@ impl Code {
     }
 
     /// The registers that it reads before it writes them: those that it takes from its caller.
-    pub(super) fn inputs(&self) -> impl Iterator<Item = Register> + '_ {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = Register> + '_ {
         let live = self.live(0);
         (0..self.registers).filter(move |&register| live(register as usize))
     }

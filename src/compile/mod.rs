@@ -8,6 +8,7 @@ mod builder;
 mod code;
 mod command;
 mod coverage;
+mod edited;
 mod explain;
 mod expr;
 mod flow;

@@ -214,7 +214,7 @@ impl MaintainCode {
         self.parts.every.iter().map(|(span, _)| span).chain(upkeep)
     }
 
-    fn codes(&self) -> impl Iterator<Item = &Code> {
+    pub(super) fn codes(&self) -> impl Iterator<Item = &Code> {
         let charges = self.upkeep.iter().map(|upkeep| &upkeep.charge);
         self.guards
             .iter()

@@ -10,6 +10,7 @@ mod nearest;
 pub(crate) mod pages;
 mod printable;
 pub(crate) mod run;
+pub(crate) mod state;
 pub(crate) mod syntax;
 pub(crate) mod syntax_dice;
 pub(crate) mod syntax_habits;

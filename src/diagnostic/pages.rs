@@ -66,6 +66,8 @@ mod tests {
         check::RuleMistake::VARIANTS,
         check::Warning::VARIANTS,
         syntax_line::Slip::VARIANTS,
+        state::StateMistake::VARIANTS,
+        state::StateWarning::VARIANTS,
     ];
 
     #[test]

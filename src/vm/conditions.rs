@@ -16,7 +16,7 @@ const MAX_APPLICATIONS: usize = 200_000;
 
 impl<'a> Machine<'a> {
     /// The registers of `StatusFrame`.
-    pub(super) fn status_frame(&self, applied: &Applied) -> Given {
+    pub(crate) fn status_frame(&self, applied: &Applied) -> Given {
         let this = self.passive_of(applied).map_or(Value::Void, Value::Power);
         let mut given: Given = smallvec![
             applied.bearer.into(),
@@ -28,7 +28,7 @@ impl<'a> Machine<'a> {
         given
     }
 
-    fn passive_of(&self, applied: &Applied) -> Option<PowerValue> {
+    pub(crate) fn passive_of(&self, applied: &Applied) -> Option<PowerValue> {
         match self.layout().status(applied.status).origin {
             Origin::Passive(power, _) => Some(PowerValue::new(applied.bearer, power, applied.copy)),
             Origin::Condition(_) => None,
@@ -145,16 +145,19 @@ impl<'a> Machine<'a> {
 
     /// Adds the passives of the powers that they grant, and starts every `every`.
     pub(super) fn complete(&mut self, all: &mut SmallVec<[Applied; 1]>) -> Flow<'a> {
+        self.add_granted(all);
+        for applied in all {
+            let spans = self.image.status(applied.status).parts.every.iter().map(|(span, _)| span);
+            applied.timers.beats = self.beats(spans, &self.status_frame(applied))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_granted(&mut self, all: &mut SmallVec<[Applied; 1]>) {
         let mut next = 0;
-        while let Some(applied) = all.get(next) {
-            let (code, bearer, handle) =
-                (self.image.status(applied.status), applied.bearer, applied.handle);
-            let given = self.status_frame(applied);
-            all[next].timers.beats =
-                self.beats(code.parts.every.iter().map(|(span, _)| span), &given)?;
-            for &status in
-                code.grants.iter().flat_map(|power| &self.engine.layout.passives[power.index()])
-            {
+        while let Some(&Applied { status, bearer, handle, .. }) = all.get(next) {
+            let grants = self.image.status(status).grants.iter();
+            for &status in grants.flat_map(|power| &self.engine.layout.passives[power.index()]) {
                 // A power that is known already has its passives in play.
                 let known =
                     self.world.applications(bearer, status).any(|it| it.parent == Handle::NONE);
@@ -167,7 +170,6 @@ impl<'a> Machine<'a> {
             }
             next += 1;
         }
-        Ok(())
     }
 
     pub(super) fn put_in_play(

@@ -5,7 +5,7 @@ use crate::check::typed::*;
 use crate::compile::NONE;
 use crate::diagnostic::Diagnostic;
 
-type Answer<T> = Result<T, Box<Diagnostic>>;
+pub(super) type Answer<T> = Result<T, Box<Diagnostic>>;
 
 impl Machine<'_> {
     /// A stat, resource or derived value before its modifiers.
@@ -41,24 +41,6 @@ impl Machine<'_> {
 
     pub(crate) fn const_value(&mut self, id: ConstId) -> Answer<Value> {
         self.inspect(|machine| machine.constant(id))
-    }
-
-    /// For a world put together from saved parts: gives every power its passives, and then brings
-    /// each resource within its bounds. Passives must not be among its conditions yet.
-    pub(crate) fn restore_passives(&mut self) -> Answer<()> {
-        self.inspect(|machine| {
-            let conditions = machine.world.conditions.to_vec();
-            (0..machine.world.creatures.len())
-                .try_for_each(|id| machine.add_all_passives(CreatureId::new(id)))?;
-            for applied in conditions {
-                let (bearer, mut all) = (applied.bearer, smallvec::smallvec![applied]);
-                machine.complete(&mut all)?;
-                all.remove(0);
-                machine.put_in_play(bearer, all)?;
-            }
-            machine.tasks.clear();
-            machine.clamp(None)
-        })
     }
 
     /// Starts a use that `run` then plays, ending in `Stop::Done` or in the error of its refusal.

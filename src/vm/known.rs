@@ -309,16 +309,25 @@ impl<'a> Machine<'a> {
 
     /// Puts a copy's passives in play, in place of any that a grant gave.
     pub(super) fn add_passives(&mut self, this: PowerValue) -> Flow<'a> {
+        let mut all = self.new_passives(this);
+        self.complete(&mut all)?;
+        self.replace_granted(this, all)
+    }
+
+    pub(super) fn new_passives(&mut self, this: PowerValue) -> SmallVec<[Applied; 1]> {
+        let passives = self.layout().passives[this.power.index()].iter();
+        let passive = |&status| Applied {
+            copy: this.copy,
+            ..Applied::new(self.world.new_handle(), status, this.owner, this.owner)
+        };
+        passives.map(passive).collect()
+    }
+
+    pub(super) fn replace_granted(&mut self, this: PowerValue, all: SmallVec<[Applied; 1]>) -> Flow<'a> {
         let (owner, passives) = (this.owner, &self.layout().passives[this.power.index()]);
         if passives.is_empty() {
             return Ok(());
         }
-        let passive = |&status| Applied {
-            copy: this.copy,
-            ..Applied::new(self.world.new_handle(), status, owner, owner)
-        };
-        let mut all = passives.iter().map(passive).collect();
-        self.complete(&mut all)?;
         let is_granted = |it: &Applied| {
             it.bearer == owner && it.parent != Handle::NONE && passives.contains(&it.status)
         };

@@ -116,7 +116,7 @@ pub(super) enum Signal<'a> {
 pub(super) type Flow<'a, T = ()> = Result<T, Signal<'a>>;
 
 /// The registers that a frame starts with.
-pub(super) type Given = SmallVec<[Value; 8]>;
+pub(crate) type Given = SmallVec<[Value; 8]>;
 
 impl From<RunMistake> for Signal<'_> {
     #[cold]

@@ -24,7 +24,7 @@ pub(super) struct Bill {
 
 impl Active {
     /// The registers of `PowerFrame`.
-    pub(super) fn frame(&self) -> Given {
+    pub(crate) fn frame(&self) -> Given {
         let mut given: Given = smallvec![self.this.owner.into(), Value::Power(self.this)];
         given.extend(self.kept.iter().cloned());
         given

@@ -9,7 +9,7 @@ use crate::check::typed::{Arithmetic, Builtin};
 use crate::diagnostic::run::{Limit, RunMistake};
 
 /// The most digits above or below a fraction's line.
-const MAX_DIGITS: usize = 30_000;
+pub(crate) const MAX_DIGITS: usize = 30_000;
 
 #[inline]
 pub(super) fn whole(operator: Arithmetic, left: i64, right: i64) -> Result<i64, RunMistake> {

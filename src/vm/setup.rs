@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
     }
 
     /// One for each entry of the creature's `known`.
-    pub(super) fn learned_powers(&self, owner: CreatureId) -> Vec<PowerValue> {
+    pub(crate) fn learned_powers(&self, owner: CreatureId) -> Vec<PowerValue> {
         let mut counts = rustc_hash::FxHashMap::<PowerId, u16>::default();
         let copy = |known: &Known| {
             let count = counts.entry(known.power).or_default();

@@ -143,6 +143,13 @@ impl Engine {
         }
     }
 
+    /// As `slot_words`, by names and not titles.
+    pub(crate) fn slot_name(&self, slot: Slot) -> String {
+        let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];
+        let key = index.map(|it| format!("[{}]", self.show(&Value::Int(slot.key), &it.ty())));
+        format!("{}{}", heading.name, key.unwrap_or_default())
+    }
+
     /// An attribute with its key: `hp`, `slots[3]`.
     pub(crate) fn slot_words(&self, slot: Slot) -> String {
         let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];

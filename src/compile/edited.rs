@@ -1,0 +1,60 @@
+//! What it takes to go on with a saved play after its rules have been edited.
+
+use super::builder::{Builder, registers};
+use super::footprint::Follow;
+use super::power::{UseCode, clauses};
+use super::*;
+use crate::check::typed::*;
+
+impl Image {
+    /// Code for a condition's argument, given `self`, the arguments of the condition that includes
+    /// it, and its own earlier ones. `None` if it would roll or change something.
+    pub(crate) fn argument(&self, body: &Body, including: usize, earlier: usize) -> Option<Code> {
+        let mut builder = Builder::new(self, 1 + including + earlier);
+        builder.arguments = registers(1, including);
+        let value = builder.body(body, &registers(1 + including as Register, earlier));
+        self.is_pure(body).then(|| builder.finish(value, Role::Script))
+    }
+
+    /// Code for a `let` or an input's default, given the use's frame. `None` if there is no formula,
+    /// or it would roll, change something, or read the event that triggered the use.
+    pub(crate) fn variable(&self, power: PowerId, variable: UseVarId) -> Option<Code> {
+        let body = clauses(&self.program.powers[power]).find_map(|clause| match clause {
+            ClauseKind::Let(id, body) if *id == variable => Some(body),
+            ClauseKind::Input { var, default, .. } if *var == variable => default.as_ref(),
+            _ => None,
+        })?;
+        let code = self.using(power).frame.builder(self).formula(body, Role::Power(power));
+        let hears = code.instructions.iter().any(|it| matches!(it.op, Op::EventField(_)));
+        (self.is_pure(body) && !hears).then_some(code)
+    }
+
+    fn is_pure(&self, body: &Body) -> bool {
+        let footprint = Footprint::of(&self.program, &self.layout, [body], Follow::Reads);
+        !footprint.rolls && !footprint.changes
+    }
+
+    /// Every `apply` that the rules can run. One in a trait comes once for each power.
+    pub(crate) fn applies(&self) -> Vec<&Apply> {
+        let program = &*self.program;
+        let powers = program.powers.iter().flat_map(|(_, power)| footprint::bodies(power));
+        let functions = program.functions.iter().map(|(_, function)| &function.body);
+        let mut found = Vec::new();
+        for body in footprint::reactions(program, &self.layout).chain(powers).chain(functions) {
+            body.expr.walk(&mut |expr| {
+                if let ExprKind::Apply(apply) = &expr.kind {
+                    found.push(&**apply);
+                }
+            });
+        }
+        found
+    }
+}
+
+impl UseCode {
+    /// Whether anything may read a register once the use is being maintained.
+    pub(crate) fn still_reads(&self, register: Register) -> bool {
+        let fields = self.fields.iter().map(|(_, code, _)| code);
+        self.maintain.codes().chain(fields).flat_map(Code::inputs).any(|read| read == register)
+    }
+}

@@ -1,0 +1,66 @@
+//! A mistake in a saved state, with the trail of keys that leads to it.
+
+use std::fmt::Display;
+
+use crate::diagnostic::state::StateMistake;
+use crate::diagnostic::{Diagnostic, Mistake};
+
+/// The most characters of a wrong value that a message quotes.
+const QUOTED: usize = 60;
+
+pub(super) type Read<T = ()> = Result<T, Fault>;
+
+pub(super) struct Fault {
+    diagnostic: Box<Diagnostic>,
+    /// Innermost first.
+    trail: Vec<String>,
+}
+
+impl Fault {
+    pub(super) fn wrong(found: impl Display, wanted: impl Into<String>) -> Self {
+        let mut found = found.to_string();
+        if let Some((cut, _)) = found.char_indices().nth(QUOTED) {
+            found.replace_range(cut.., "...");
+        }
+        StateMistake::WrongValueInState { found, wanted: wanted.into() }.into()
+    }
+
+    pub(super) fn missing(name: &str) -> Self {
+        StateMistake::MissingFromState { name: name.into() }.into()
+    }
+
+    pub(super) fn into_diagnostic(self) -> Diagnostic {
+        let Self { mut diagnostic, mut trail } = self;
+        if !trail.is_empty() {
+            trail.reverse();
+            diagnostic.message += &format!(" (at `{}`)", trail.join(" > "));
+        }
+        *diagnostic
+    }
+}
+
+impl From<Box<Diagnostic>> for Fault {
+    fn from(diagnostic: Box<Diagnostic>) -> Self {
+        Self { diagnostic, trail: Vec::new() }
+    }
+}
+
+impl From<StateMistake> for Fault {
+    fn from(mistake: StateMistake) -> Self {
+        Box::new(mistake.at(None)).into()
+    }
+}
+
+pub(super) trait Within {
+    /// Adds a key to the trail of any fault.
+    fn within(self, key: &str) -> Self;
+}
+
+impl<T> Within for Read<T> {
+    fn within(mut self, key: &str) -> Self {
+        if let Err(fault) = &mut self {
+            fault.trail.push(key.into());
+        }
+        self
+    }
+}

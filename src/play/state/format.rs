@@ -1,0 +1,262 @@
+//! Format 1. Every later version must read it, so a key here is never renamed or removed.
+//!
+//! Numbers that stand for a copy or a use count from 1. A span of time is text, as in "90 seconds".
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+pub(super) const FORMAT: u64 = 1;
+
+/// Values by name. Of an indexed stat, the name holds the key: `score[Quick]`.
+pub(super) type Named = serde_json::Map<String, Json>;
+
+/// Everything in play, as a state file holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a state in `{ }`")]
+pub struct State {
+    pub(super) format: u64,
+    /// What was declared in play and is in no file of rules, as it was typed.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub(crate) declarations: Vec<String>,
+    #[serde(default)]
+    pub(super) clock: Option<String>,
+    #[serde(default)]
+    pub(super) turn: Option<String>,
+    /// Who has had a turn this round.
+    #[serde(default)]
+    pub(super) acted: Vec<String>,
+    #[serde(default)]
+    pub(super) outcome: Option<String>,
+    /// Objects too.
+    #[serde(default)]
+    pub(super) characters: BTreeMap<String, Character>,
+    /// Oldest first.
+    #[serde(default)]
+    pub(super) maintained: Vec<Use>,
+    /// The characters as the rules declared them, which tells what play has changed.
+    #[serde(default)]
+    pub(super) declared: BTreeMap<String, Character>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a character in `{ }`")]
+pub(super) struct Character {
+    #[serde(skip_serializing_if = "is_blank")]
+    pub stats: Named,
+    #[serde(skip_serializing_if = "is_blank")]
+    pub resources: Named,
+    #[serde(skip_serializing_if = "is_blank")]
+    pub knows: Vec<Known>,
+    #[serde(skip_serializing_if = "is_blank")]
+    pub readies: Vec<Order>,
+    /// In the order applied.
+    #[serde(skip_serializing_if = "is_blank")]
+    pub conditions: Vec<Condition>,
+    /// Only those with something to remember.
+    #[serde(skip_serializing_if = "is_blank")]
+    pub passives: Vec<Passive>,
+    #[serde(skip_serializing_if = "is_blank")]
+    pub spent: Vec<Spent>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a known power in `{ }`")]
+pub(super) struct Known {
+    pub power: String,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub training: u32,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub choices: Named,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a readied power in `{ }`")]
+pub(super) struct Order {
+    pub power: String,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub inputs: Named,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub choices: Named,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub targets: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a condition in `{ }`")]
+pub(super) struct Condition {
+    pub condition: String,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub arguments: Named,
+    /// The bearer, if there is none.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub source: Option<String>,
+    #[serde(default, rename = "for", skip_serializing_if = "is_blank")]
+    pub expiry: Option<Expiry>,
+    /// The `id` of a use.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub while_maintained: Option<u32>,
+    #[serde(default, rename = "while", skip_serializing_if = "is_blank")]
+    pub guards: Vec<Guard>,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub until: Vec<Until>,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub timers: Vec<Timer>,
+    /// All that it includes, directly or not.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub includes: Vec<Included>,
+    /// The passives of the powers that it and they grant.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub passives: Vec<Passive>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an included condition in `{ }`")]
+pub(super) struct Included {
+    pub condition: String,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub arguments: Named,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub timers: Vec<Timer>,
+}
+
+/// The passives of one copy of a power.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a passive in `{ }`")]
+pub(super) struct Passive {
+    pub power: String,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub copy: u32,
+    /// How many of the character's conditions were applied before it was learned.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub after: u32,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub timers: Vec<Timer>,
+    /// Those of the powers that it grants.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub passives: Vec<Passive>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "the time left in `{ }`")]
+pub(super) struct Expiry {
+    pub left: String,
+    /// Whose turn it began on.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub turn: Option<String>,
+}
+
+/// The condition of an `apply ... while`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a `while` in `{ }`")]
+pub(super) struct Guard {
+    pub text: String,
+    /// The declaration that it stands in, if that has a name.
+    #[serde(default, rename = "in", skip_serializing_if = "is_blank")]
+    pub owner: String,
+    #[serde(default, rename = "self", skip_serializing_if = "is_blank")]
+    pub me: Option<String>,
+    /// What it reads from the code around it.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub values: Named,
+    /// Their types, if it stands in no named declaration.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub types: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an `until` in `{ }`")]
+pub(super) struct Until {
+    /// An event, or `NEXT_TURN_END`.
+    pub event: String,
+    pub of: String,
+}
+
+pub(super) const NEXT_TURN_END: &str = "next_turn_end";
+
+/// An `every`, or an upkeep per duration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a timer in `{ }`")]
+pub(super) struct Timer {
+    /// As the rules write it: "every 10 minutes", "mana per 1 hour".
+    pub rule: String,
+    pub span: String,
+    pub left: String,
+}
+
+/// One use that counts against a `frequency`, until an event or for some time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a spent use in `{ }`")]
+pub(super) struct Spent {
+    pub power: String,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub copy: u32,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub until: Option<String>,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub left: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a maintained use in `{ }`")]
+pub(super) struct Use {
+    /// What the rest of the file calls it.
+    pub id: u32,
+    pub user: String,
+    pub power: String,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub copy: u32,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub targets: Vec<String>,
+    /// What `target` reads, if it is not what the targets imply.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub target: Option<Json>,
+    /// Its inputs, `let`s and `var`s.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub values: Named,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub check: Figures,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub save: Figures,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub saved: bool,
+    #[serde(default)]
+    pub elapsed: Option<String>,
+    #[serde(default, rename = "for", skip_serializing_if = "is_blank")]
+    pub expiry: Option<Expiry>,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub timers: Vec<Timer>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a roll's figures in `{ }`")]
+pub(super) struct Figures {
+    pub total: Json,
+    pub difficulty: Json,
+    pub natural: Json,
+}
+
+/// A power as a value, where its name alone does not say which is meant.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Power {
+    pub power: String,
+    pub owner: Option<String>,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub copy: u32,
+    #[serde(default, rename = "use", skip_serializing_if = "is_blank")]
+    pub active: Option<u32>,
+}
+
+fn is_blank<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn one() -> u32 {
+    1
+}
+
+fn is_one(number: &u32) -> bool {
+    *number == 1
+}

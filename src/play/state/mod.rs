@@ -1,0 +1,22 @@
+//! A play in progress, written down by name so that it still opens after the rules are edited.
+//!
+//! `format` is what a file holds, and `text` reads and writes it. `save` fills it from a world.
+//! `restore` starts from the declared characters and lays over them whatever differs from what was
+//! declared at the time of saving, with `sheets`, `conditions`, `guards`, `uses` and `timers`.
+
+mod conditions;
+mod fault;
+mod format;
+mod guards;
+mod names;
+mod restore;
+mod save;
+mod sheets;
+mod text;
+mod timers;
+mod uses;
+mod values;
+
+pub use format::State;
+pub(crate) use restore::restore;
+pub(crate) use save::save;

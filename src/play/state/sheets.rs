@@ -1,0 +1,220 @@
+//! Laying what play has changed over a sheet as it is now declared.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::fault::{Fault, Read, Within};
+use super::format::{self, Character, Named};
+use super::restore::Restorer;
+use super::values::{choices, locals};
+use crate::check::typed::*;
+use crate::diagnostic::state::StateWarning;
+use crate::vm::{Known, Order, Shared, Value};
+
+/// The copies of one power: as saved, and as declared at the time.
+#[derive(Default)]
+struct Copies<'s> {
+    saved: Vec<&'s format::Known>,
+    declared: Vec<&'s format::Known>,
+}
+
+/// A creature's `known`, part way through the merge.
+struct Shelf {
+    /// The sheet's copies come first. One that has been deleted from the state file is `None`.
+    known: Vec<Option<Known>>,
+    /// For each power, where its copies on the sheet stand.
+    on_sheet: FxHashMap<PowerId, Vec<usize>>,
+    /// Each saved copy, by its number, and where it stands now.
+    placed: Vec<(PowerId, u32, Option<usize>)>,
+    /// The place in the saved list of each copy after the sheet's.
+    learned: Vec<usize>,
+}
+
+impl Restorer<'_> {
+    pub(super) fn figures(&mut self, id: CreatureId, now: &Character, declared: &Character) {
+        let mut seen = FxHashSet::default();
+        let sections = [("stats", "stat", &now.stats, &declared.stats), ("resources", "resource", &now.resources, &declared.resources)];
+        for (key, noun, now, declared) in sections {
+            let changed = now.iter().filter(|&(name, json)| declared.get(name) != Some(json));
+            self.each(id, key, changed, |this, (name, json)| {
+                let (slot, layout) = (this.slot(id, noun, name)?, &*this.engine.layout);
+                if !seen.insert(slot) {
+                    return Err(Fault::wrong(name, "it only once"));
+                }
+                let value = this.value(json, &this.program.attributes[slot.attribute].ty).within(name)?;
+                this.resources.extend(layout.storage(slot.attribute).resource.then(|| (slot, value.int())));
+                this.machine.world.set(slot, value, layout);
+                Ok(())
+            });
+        }
+    }
+
+    pub(super) fn readies(&mut self, id: CreatureId, now: &Character, declared: &Character) {
+        for gone in declared.readies.iter().filter(|it| !now.readies.contains(it)) {
+            if let Ok(power) = self.power(&gone.power) {
+                self.machine.world.creature_mut(id).readied.retain(|it| it.power != power);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        self.each(id, "readies", &now.readies, |this, saved| {
+            if !seen.insert(&saved.power) {
+                return Err(Fault::wrong(&saved.power, "it only once"));
+            }
+            if !declared.readies.contains(saved) {
+                let order = this.order(saved).within(&saved.power)?;
+                let readied = &mut this.machine.world.creature_mut(id).readied;
+                readied.retain(|it| it.power != order.power);
+                readied.insert(readied.partition_point(|it| it.power < order.power), Arc::new(order));
+            }
+            Ok(())
+        });
+    }
+
+    fn order(&mut self, saved: &format::Order) -> Read<Order> {
+        fn given<I: Copy>(ids: &[I], values: Vec<Value>) -> impl Iterator<Item = (I, Value)> {
+            ids.iter().copied().zip(values).filter(|(_, value)| *value != Value::Void)
+        }
+        let (power, program) = (self.power(&saved.power)?, self.program);
+        let declared = &program.powers[power];
+        let inputs = locals(declared.inputs.iter().map(|&id| &program.use_vars[id]));
+        Ok(Order {
+            power,
+            inputs: given(&declared.inputs, self.named(&saved.power, inputs, &saved.inputs)?).collect::<SmallVec<_>>(),
+            choices: given(&declared.choices, self.choices(power, &saved.choices)?).collect(),
+            targets: Value::list(self.creatures(&saved.targets)?),
+        })
+    }
+
+    fn choices(&mut self, power: PowerId, saved: &Named) -> Read<Vec<Value>> {
+        self.named(&self.program.powers[power].heading.name, choices(self.program, power), saved)
+    }
+
+    pub(super) fn knows(&mut self, id: CreatureId, now: &Character, declared: &Character) {
+        let sheet = &self.engine.start.creature(id).known;
+        let mut shelf = Shelf {
+            known: sheet.iter().cloned().map(Some).collect(),
+            on_sheet: FxHashMap::default(),
+            placed: Vec::new(),
+            learned: Vec::new(),
+        };
+        sheet.iter().enumerate().for_each(|(at, it)| shelf.on_sheet.entry(it.power).or_default().push(at));
+        let mut powers = std::collections::BTreeMap::<&str, (Copies, Vec<usize>)>::new();
+        for (at, known) in now.knows.iter().enumerate() {
+            let (copies, places) = powers.entry(&known.power).or_default();
+            copies.saved.push(known);
+            places.push(at);
+        }
+        declared.knows.iter().for_each(|it| powers.entry(&it.power).or_default().0.declared.push(it));
+        self.each(id, "knows", powers, |this, (name, (copies, places))| {
+            if this.find(name).is_none() && copies.declared.starts_with(&copies.saved) {
+                return Ok(());
+            }
+            this.merge(&mut shelf, this.power(name)?, &copies, &places).within(name)
+        });
+        self.shelve(id, shelf);
+    }
+
+    /// Pairs each saved copy of a power with one on the sheet, or else adds it as learned in play.
+    fn merge(&mut self, shelf: &mut Shelf, power: PowerId, copies: &Copies, places: &[usize]) -> Read {
+        let is_repeatable = self.engine.logged.learning(power).repeatable;
+        let count = copies.saved.len().max(copies.declared.len());
+        let mut free = shelf.on_sheet.remove(&power).unwrap_or_default();
+        let mut pairs = vec![None; count];
+        for (nth, pair) in pairs.iter_mut().enumerate().filter(|_| is_repeatable) {
+            let known = copies.declared.get(nth).unwrap_or_else(|| &copies.saved[nth]);
+            let alike = free.iter().position(|&at| shelf.known[at].as_ref().is_some_and(|it| self.has_choices(it, &known.choices)));
+            *pair = alike.map(|at| free.remove(at));
+        }
+        let (mut free, open) = (free.into_iter(), if is_repeatable { copies.declared.len() } else { count });
+        pairs[..open].iter_mut().filter(|it| it.is_none()).for_each(|pair| *pair = free.next());
+
+        for (nth, mut place) in pairs.into_iter().enumerate() {
+            let declared = copies.declared.get(nth).copied();
+            let Some(&saved) = copies.saved.get(nth) else {
+                place.inspect(|&at| shelf.known[at] = None);
+                continue;
+            };
+            if let Some(known) = place.and_then(|at| shelf.known[at].as_mut()) {
+                self.amend(known, saved, declared)?;
+            } else if declared != Some(saved) {
+                if nth >= if is_repeatable { u16::MAX.into() } else { 1 } {
+                    return Err(Fault::wrong(&saved.power, "it fewer times"));
+                }
+                place = Some(shelf.known.len());
+                shelf.known.push(self.learned(power, saved)?);
+                shelf.learned.push(places[nth]);
+            }
+            shelf.placed.push((power, nth as u32 + 1, place));
+        }
+        Ok(())
+    }
+
+    fn has_choices(&mut self, known: &Known, saved: &Named) -> bool {
+        choices(self.program, known.power).zip(&known.choices).all(|((heading, ty), value)| {
+            saved.get(heading.name.as_str()).is_none_or(|json| self.value(json, ty).is_ok_and(|it| it == *value))
+        })
+    }
+
+    /// Changes a copy on the sheet as play has changed it.
+    fn amend(&mut self, known: &mut Known, saved: &format::Known, declared: Option<&format::Known>) -> Read {
+        match declared {
+            Some(declared) if declared.training == saved.training => {}
+            Some(_) => known.training = self.training(known.power, saved)?,
+            None => known.training = known.training.max(self.training(known.power, saved)?),
+        }
+        let mut changed = saved.choices.clone();
+        changed.retain(|name, json| declared.is_none_or(|it| it.choices.get(name) != Some(json)));
+        let values = self.choices(known.power, &changed)?;
+        let each = known.choices.iter_mut().zip(values).filter(|(_, new)| *new != Value::Void);
+        each.for_each(|(old, new)| *old = new);
+        Ok(())
+    }
+
+    /// `None` if it has become an action, which everyone has. A new choice stays `Void`, and so
+    /// reads as its default.
+    fn learned(&mut self, power: PowerId, saved: &format::Known) -> Read<Option<Known>> {
+        let choices = self.choices(power, &saved.choices)?;
+        let declared = &self.program.powers[power];
+        let mut all = declared.choices.iter().map(|&id| &self.program.choices[id]).zip(&choices);
+        if let Some((choice, _)) = all.find(|(it, value)| **value == Value::Void && it.default.is_none()) {
+            return Err(Fault::missing(&choice.heading.name));
+        }
+        let training = self.training(power, saved)?;
+        Ok((!declared.action).then_some(Known { power, training, choices }))
+    }
+
+    fn training(&mut self, power: PowerId, saved: &format::Known) -> Read<u32> {
+        if saved.training == 0 {
+            return Err(Fault::wrong(0, "a `training` of at least 1"));
+        }
+        let training = saved.training.min(self.engine.logged.learning(power).training);
+        if training != saved.training {
+            let what = format!("the training in `{}`", saved.power);
+            self.warn(StateWarning::ClampedInState { what, saved: saved.training.into(), now: training.into() });
+        }
+        Ok(training)
+    }
+
+    /// Gives the creature the sheet's copies and then the rest as learned, and numbers them.
+    fn shelve(&mut self, id: CreatureId, Shelf { mut known, placed, learned, .. }: Shelf) {
+        let first_learned = known.len() - learned.len();
+        let mut order: Vec<_> = (0..known.len()).collect();
+        order[first_learned..].sort_by_key(|at| learned[at - first_learned]);
+        let (mut counts, mut numbers) = (FxHashMap::<PowerId, u16>::default(), FxHashMap::default());
+        let mut all = Vec::new();
+        for (at, known) in order.into_iter().filter_map(|at| Some((at, known[at].take()?))) {
+            let count = counts.entry(known.power).or_default();
+            numbers.insert(at, *count);
+            *count = count.saturating_add(1);
+            all.push(known);
+        }
+        for (power, saved, place) in placed {
+            // A copy that the sheet has lost must not pass for one that is left.
+            let number = place.and_then(|at| numbers.get(&at)).or(counts.get(&power));
+            self.copies.insert((id, power, saved), number.copied().unwrap_or_default());
+        }
+        self.machine.world.creature_mut(id).known = Shared::new(all);
+    }
+}

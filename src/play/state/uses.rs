@@ -1,0 +1,89 @@
+//! Restoring a use that is being maintained.
+
+use super::fault::{Fault, Read, Within};
+use super::format;
+use super::restore::Restorer;
+use super::timers::use_rules;
+use super::values::{locals, read_ticks};
+use crate::check::typed::*;
+use crate::compile::PowerFrame;
+use crate::vm::{Active, PowerValue, Timers, Value};
+
+impl Restorer<'_> {
+    pub(super) fn active(&mut self, saved: &format::Use) -> Read {
+        let user = self.creature(&saved.user).within("user")?;
+        let this = PowerValue { active: self.use_handle(saved.id), ..self.copy(user, &saved.power, saved.copy)? };
+        let code = self.engine.logged.using(this.power);
+        if !code.frame.maintained {
+            return Err(Fault::wrong(&saved.power, "a power that has a `maintain`"));
+        }
+        self.check_choices(this)?;
+        let mut active = Active {
+            this,
+            kept: self.registers(&code.frame, saved)?,
+            timers: Timers { expiry: self.expiry(saved.expiry.as_ref())?, ..Timers::default() },
+            elapsed: saved.elapsed.as_deref().map_or(Ok(0), |it| read_ticks(it, 0)).within("elapsed")?,
+        };
+        self.add_new_variables(&mut active)?;
+        let (rules, mut timers) = (use_rules(self.engine, this.power), saved.timers.iter().collect());
+        active.timers.beats = self.beats(rules.into_iter().zip(code.maintain.spans()), &active.frame(), &mut timers)?;
+        timers.iter().for_each(|timer| self.leave_out(&saved.power, &timer.rule));
+        self.machine.world.uses.edit().push(active);
+        Ok(())
+    }
+
+    /// A use goes on after the sheet has lost its power, unless it needs what was chosen for it.
+    fn check_choices(&self, this: PowerValue) -> Read {
+        let choices = self.program.powers[this.power].choices.iter().map(|&id| &self.program.choices[id]);
+        let is_known = self.world().creature(this.owner).copy(this).is_some();
+        let mut lost = choices.filter(|choice| !is_known && choice.default.is_none());
+        lost.next().map_or(Ok(()), |choice| Err(Fault::missing(&choice.heading.name)))
+    }
+
+    /// From `PowerFrame::TARGETS` on.
+    fn registers(&mut self, frame: &PowerFrame, saved: &format::Use) -> Read<Vec<Value>> {
+        let (targets, implied) = match (self.creatures(&saved.targets)?, frame.single) {
+            (all, false) => (Value::list(all), Value::NOBODY),
+            (all, true) if all.len() == 1 => (all[0].clone(), all[0].clone()),
+            _ => return Err(Fault::wrong(format!("[{}]", saved.targets.join(", ")), "exactly one target")),
+        };
+        let target = saved.target.as_ref().map_or(Ok(implied), |it| self.value(it, &Type::Creature));
+        let mut registers = vec![targets, target.within("target")?, saved.saved.into()];
+        for (key, figures) in [("check", &saved.check), ("save", &saved.save)] {
+            for figure in [&figures.total, &figures.difficulty, &figures.natural] {
+                let value = if figure.is_null() { Ok(Value::Int(0)) } else { self.value(figure, &Type::Int) };
+                registers.push(value.within(key)?);
+            }
+        }
+        let variables = locals(frame.variables.iter().map(|&id| &self.program.use_vars[id]));
+        registers.extend(self.named(&saved.power, variables, &saved.values)?);
+        Ok(registers)
+    }
+
+    /// Works out each input and `let` that the power has gained. One that cannot be worked out now
+    /// is a mistake only if something still reads it.
+    fn add_new_variables(&self, active: &mut Active) -> Read {
+        let (image, power) = (&self.engine.logged, active.this.power);
+        let code = image.using(power);
+        let in_order = self.program.powers[power].clauses.iter().filter_map(|clause| match clause.kind {
+            ClauseKind::Input { var, .. } | ClauseKind::Let(var, _) => Some((var, code.frame.register(var)?)),
+            _ => None,
+        });
+        for (variable, register) in in_order {
+            let given = active.frame();
+            if given[register as usize] != Value::Void {
+                continue;
+            }
+            let is_ready = |read| given.get(read as usize) != Some(&Value::Void);
+            let formula = image.variable(power, variable).filter(|it| it.inputs().all(is_ready));
+            let name = &self.program.use_vars[variable].heading.name;
+            let value = formula.ok_or_else(|| Fault::missing(name));
+            match value.and_then(|formula| Ok(self.engine.work_out(self.world(), &formula, &given)?)) {
+                Ok(value) => active.kept[(register - PowerFrame::TARGETS) as usize] = value,
+                Err(fault) if code.still_reads(register) => return Err(fault),
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! Values to JSON and back. A value's type says how it is written, so none carries a tag.
+
+use dashu_ratio::RBig;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::fault::{Fault, Read, Within};
+use super::format::{self, Named};
+use super::names::{is_named, unknown};
+use super::restore::Restorer;
+use super::save::Saver;
+use crate::check::typed::*;
+use crate::diagnostic::nearest;
+use crate::vm::{Handle, MAX_DIGITS, PowerValue, Value, seconds, ticks};
+
+/// Many readers of JSON round whole numbers beyond this, so those are written as text.
+const LARGEST_PLAIN: u64 = 1 << 53;
+
+/// A round is not among them, since its length can be edited.
+const UNITS: [(&str, i64); 5] =
+    [("week", 604_800), ("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)];
+
+const NO_OWNER: CreatureId = CreatureId(u32::MAX);
+const SUBJECT: &str = "subject";
+
+/// A name that holds a value: a parameter, a choice, an input or a `let`.
+pub(super) type Holder<'a> = (&'a Heading, &'a Type);
+
+pub(super) fn parameters(all: &[Parameter]) -> impl Iterator<Item = Holder<'_>> + Clone {
+    all.iter().map(|it| (&it.heading, &it.ty))
+}
+
+pub(super) fn locals<'a>(
+    all: impl IntoIterator<Item = &'a Local, IntoIter: Clone>,
+) -> impl Iterator<Item = Holder<'a>> + Clone {
+    all.into_iter().map(|it| (&it.heading, &it.ty))
+}
+
+pub(super) fn choices(program: &Program, power: PowerId) -> impl Iterator<Item = Holder<'_>> + Clone {
+    program.powers[power].choices.iter().map(|&id| (&program.choices[id].heading, &program.choices[id].ty))
+}
+
+/// The names and types of the parts of an event or of a scenario's reports.
+fn parts<'a>(program: &'a Program, ty: &Type) -> Vec<(&'a str, &'a Type)> {
+    let part = |(heading, ty): Holder<'a>| (heading.name.as_str(), ty);
+    match *ty {
+        Type::Event(id) => parameters(&program.events[id].fields).map(part).chain([(SUBJECT, &Type::Creature)]).collect(),
+        Type::Reports(id) => locals(&program.scenarios[id].reports).map(part).collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn write_ticks(ticks: i64) -> String {
+    write_duration(&seconds(ticks))
+}
+
+fn write_duration(value: &Value) -> String {
+    let &Value::Int(total) = value else { return format!("{} seconds", value.ratio()) };
+    let divides = |&(_, size): &(&str, i64)| total != 0 && total % size == 0;
+    let (unit, size) = UNITS.into_iter().find(divides).unwrap_or(("second", 1));
+    format!("{} {unit}{}", total / size, if total == size { "" } else { "s" })
+}
+
+/// A span of time that is at least `least` ticks.
+pub(super) fn read_ticks(text: &str, least: i64) -> Read<i64> {
+    let wanted = if least > 0 { "a time above 0, such as `\"90 seconds\"`" } else { "a time such as `\"90 seconds\"`" };
+    let ticks = read_duration(text).and_then(|duration| ticks(&duration).ok());
+    ticks.filter(|&ticks| ticks >= least).ok_or_else(|| Fault::wrong(text, wanted))
+}
+
+fn read_duration(text: &str) -> Option<Value> {
+    let (count, unit) = text.trim().rsplit_once(' ')?;
+    let (_, size) = UNITS.into_iter().find(|(name, _)| *name == unit.strip_suffix('s').unwrap_or(unit))?;
+    Some((read_fraction(count.trim())? * RBig::from(size)).into())
+}
+
+fn read_fraction(text: &str) -> Option<RBig> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    if above.len().max(below.len()) > 2 * MAX_DIGITS {
+        return None;
+    }
+    let below: dashu_int::UBig = below.parse().ok()?;
+    (!below.is_zero()).then_some(())?;
+    Some(RBig::from_parts(above.parse().ok()?, below))
+}
+
+fn read_number(json: &Json) -> Option<Value> {
+    match (json.as_i64(), json.as_f64()) {
+        (Some(whole), _) => Some(Value::Int(whole)),
+        (_, Some(decimal)) if decimal.abs() < LARGEST_PLAIN as f64 => RBig::simplest_from_f64(decimal).map(Value::from),
+        _ => read_fraction(json.as_str()?).map(Value::from),
+    }
+}
+
+impl Saver<'_> {
+    pub(super) fn value(&mut self, value: &Value, ty: &Type) -> Json {
+        match (ty, value) {
+            (Type::Nothing, _) | (_, Value::Void) => Json::Null,
+            (Type::Bool, _) => value.is_true().into(),
+            (Type::Duration, _) => write_duration(value).into(),
+            (Type::Creature, _) => value.creature().map(|id| self.name(id)).into(),
+            (Type::Enum(_), _) => self.engine.show(value, ty).into(),
+            (Type::List(item), _) => value.items().iter().map(|it| self.value(it, item)).collect(),
+            (Type::Event(_) | Type::Reports(_), _) => {
+                let each = parts(self.program, ty).into_iter().zip(value.items());
+                each.map(|((name, ty), value)| (name, self.value(value, ty))).collect()
+            }
+            (_, Value::Power(this)) => self.power(*this),
+            (_, Value::Text(text)) => text.as_str().into(),
+            (_, &Value::Int(whole)) if whole.unsigned_abs() <= LARGEST_PLAIN => whole.into(),
+            _ => value.ratio().to_string().into(),
+        }
+    }
+
+    fn power(&mut self, this: PowerValue) -> Json {
+        let power = self.power_name(this.power);
+        if this.owner == NO_OWNER {
+            return power.into();
+        }
+        let (owner, copy) = (Some(self.name(this.owner)), u32::from(this.copy) + 1);
+        let active = (this.active != Handle::NONE).then(|| self.use_id(this.active));
+        json!(format::Power { power, owner, copy, active })
+    }
+
+    /// Each value that has been worked out, by its holder's name.
+    pub(super) fn named<'v>(&mut self, all: impl Iterator<Item = (Holder<'v>, &'v Value)>) -> Named {
+        let all = all.filter(|(_, value)| **value != Value::Void);
+        all.map(|((heading, ty), value)| (heading.name.to_string(), self.value(value, ty))).collect()
+    }
+}
+
+impl Restorer<'_> {
+    pub(super) fn value(&mut self, json: &Json, ty: &Type) -> Read<Value> {
+        let value = match (ty, json) {
+            (Type::Nothing, Json::Null) => Some(Value::Int(0)),
+            (Type::Int, _) => read_number(json).filter(|it| matches!(it, Value::Int(_))),
+            (Type::Number, _) => read_number(json),
+            (Type::Bool, &Json::Bool(truth)) => Some(truth.into()),
+            (Type::Text, Json::String(text)) => Some(Value::text(text)),
+            (Type::Duration, Json::String(text)) => read_duration(text),
+            (Type::Creature, Json::Null) => Some(Value::NOBODY),
+            (Type::Creature, Json::String(name)) => Some(self.creature(name)?.into()),
+            (Type::Enum(id), Json::String(name)) => Some(Value::Int(self.variant(*id, name)?.into())),
+            (Type::List(item), Json::Array(items)) => {
+                Some(Value::list(items.iter().map(|it| self.value(it, item)).collect::<Read<Vec<_>>>()?))
+            }
+            (Type::Event(_) | Type::Reports(_), Json::Object(saved)) => self.record(saved, ty)?,
+            (Type::Trait(_) | Type::Power(_), _) => self.power_value(json, ty)?,
+            _ => None,
+        };
+        value.ok_or_else(|| Fault::wrong(json, self.program.describe(ty)))
+    }
+
+    fn record(&mut self, saved: &Named, ty: &Type) -> Read<Option<Value>> {
+        let (parts, mut values) = (parts(self.program, ty), Vec::new());
+        for &(name, ty) in &parts {
+            let json = saved.get(name).ok_or_else(|| Fault::missing(name))?;
+            values.push(self.value(json, ty).within(name)?);
+        }
+        for name in saved.keys().filter(|name| parts.iter().all(|(part, _)| part != name)) {
+            self.leave_out(&self.program.show_type(ty), name);
+        }
+        Ok(Some(Value::list(values)))
+    }
+
+    fn power_value(&mut self, json: &Json, ty: &Type) -> Read<Option<Value>> {
+        let this = match (json, format::Power::deserialize(json)) {
+            (Json::String(name), _) => PowerValue::new(NO_OWNER, self.power(name)?, 0),
+            (_, Ok(saved)) => {
+                let owner = saved.owner.map_or(Ok(NO_OWNER), |name| self.creature(&name))?;
+                let active = saved.active.map_or(Handle::NONE, |id| self.use_handle(id));
+                PowerValue { active, ..self.copy(owner, &saved.power, saved.copy)? }
+            }
+            _ => return Ok(None),
+        };
+        let fits = match *ty {
+            Type::Trait(id) => self.program.powers[this.power].traits.contains(&id),
+            _ => *ty == Type::Power(this.power),
+        };
+        Ok(fits.then_some(Value::Power(this)))
+    }
+
+    /// A value for each holder, `Void` where none is saved. A saved one that `owner` no longer has is
+    /// left out, unless it looks like a slip for one that is missing.
+    pub(super) fn named<'v>(
+        &mut self,
+        owner: &str,
+        holders: impl Iterator<Item = Holder<'v>>,
+        saved: &Named,
+    ) -> Read<Vec<Value>> {
+        let holders: Vec<_> = holders.collect();
+        let (mut values, mut strays) = (vec![Value::Void; holders.len()], Vec::new());
+        for (name, json) in saved {
+            match holders.iter().position(|(heading, _)| is_named(heading, name)) {
+                Some(at) => values[at] = self.value(json, holders[at].1).within(name)?,
+                None => strays.push(name),
+            }
+        }
+        let unfilled = holders.iter().zip(&values).filter(|(_, value)| **value == Value::Void);
+        let unfilled = unfilled.map(|((heading, _), _)| *heading);
+        for name in strays {
+            if nearest(name, unfilled.clone().map(|it| it.name.as_str())).is_some() {
+                return Err(unknown("value", name, unfilled, None));
+            }
+            self.leave_out(owner, name);
+        }
+        Ok(values)
+    }
+}
