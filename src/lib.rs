@@ -17,7 +17,7 @@ mod vm;
 
 pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable, printable_line};
 pub use load::{LibraryFiles, Loaded, PathError, Workspace};
-pub use play::{LoadError, Person, Played, Rules, Session, TestResult, Value};
+pub use play::{LoadError, Person, Played, Rules, Session, State, TestResult, Value};
 pub use source::{
     Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
     Span,

@@ -78,7 +78,7 @@ impl Program {
     }
 
     /// A type as part of a sentence: "an `int`", "a list of `creature`".
-    pub(super) fn describe(&self, ty: &Type) -> String {
+    pub(crate) fn describe(&self, ty: &Type) -> String {
         let name = self.show_type(ty);
         match ty {
             Type::Text => "`text`".into(),

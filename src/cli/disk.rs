@@ -124,7 +124,7 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Outcome {
 }
 
 /// Where a path leads, whether or not a file is there yet.
-fn link_target(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn link_target(path: &Path) -> io::Result<PathBuf> {
     match fs::canonicalize(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => match fs::read_link(path) {
             Ok(target) => link_target(&path.with_file_name(target)),

@@ -12,6 +12,7 @@ pub(crate) mod output;
 pub(crate) mod paths;
 mod run;
 pub(crate) mod script;
+pub(crate) mod state_file;
 mod test;
 
 use std::process::ExitCode;

@@ -35,15 +35,20 @@ pub(crate) fn print_exactly(text: &str) -> Outcome {
 pub(crate) fn print_json(value: &impl Serialize) -> Outcome {
     let json =
         serde_json::to_string_pretty(value).map_err(|error| Failure::output(error.into()))?;
+    print_exactly(&(terminal_safe_json(&json) + "\n"))
+}
+
+/// The same JSON, with escapes for what a terminal would act on.
+pub(crate) fn terminal_safe_json(json: &str) -> String {
     let mut safe = String::with_capacity(json.len() + 1);
-    for character in json.chars().chain(['\n']) {
+    for character in json.chars() {
         if character != '\n' && is_unprintable(character) {
             safe += &format!("\\u{:04x}", character as u32);
         } else {
             safe.push(character);
         }
     }
-    print_exactly(&safe)
+    safe
 }
 
 /// Writes a line of progress or advice, with styles as in `print`.

@@ -1,14 +1,17 @@
 //! `pow run`: one script, played against the paths.
 
-use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
 use serde::Serialize;
 
 use super::failure::{Outcome, verdict};
 use super::output;
 use super::paths::Together;
 use super::script::{Script, any_seed, log_text};
+use super::state_file::StateFile;
 use crate::diagnostic::{JsonDiagnostic, printable};
-use crate::play::{Played, Rules, Session, Value};
+use crate::play::{Played, Rules, Session, State, Value};
 use crate::vm::LogEntry;
 
 #[derive(Args)]
@@ -23,6 +26,9 @@ pub(super) struct Arguments {
     /// The faces of the first dice rolled, in order
     #[arg(long, value_name = "FACES", value_delimiter = ',', allow_hyphen_values = true, value_parser = face)]
     dice: Vec<i64>,
+    /// Go on from the play in this file, and save it there; created if missing
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    state: Option<PathBuf>,
     /// How to print the play
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -43,6 +49,7 @@ struct JsonReport<'a> {
     /// The value as it is printed, which keeps a fraction exact.
     shown: Option<String>,
     log: &'a [LogEntry],
+    state: State,
     seed: u64,
     diagnostics: Vec<JsonDiagnostic<'a>>,
 }
@@ -57,7 +64,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let seed = arguments.seed.unwrap_or_else(any_seed);
     let mut session = Session::new(&Rules::new(workspace, loaded), seed);
     session.supply_dice(&arguments.dice);
-    let mut played = session.run_named(&name, &script, None);
+    let play = |session: &mut Session| session.run_named(&name, &script, None);
+    let mut played = match &arguments.state {
+        Some(path) => StateFile::new(path).play(&mut session, play)?,
+        None => play(&mut session),
+    };
     if played.error().is_none() {
         played.diagnostics.extend(session.unused_dice());
     }
@@ -85,6 +96,7 @@ fn print_json(played: &Played, session: &Session, seed: u64) -> Outcome {
         value: played.value.as_ref(),
         shown: played.value.as_ref().map(Value::to_string),
         log: &played.log,
+        state: session.state(),
         seed,
         diagnostics: played.diagnostics.iter().map(|it| it.to_json(sources)).collect(),
     })

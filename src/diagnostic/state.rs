@@ -5,13 +5,34 @@ use super::{Diagnostic, Mistake, Severity};
 #[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum StateMistake {
-    UnreadableState { file: String, why: String, help: Option<String> },
-    NewerState { file: String, format: String, known: u64 },
+    UnreadableState {
+        file: String,
+        why: String,
+        help: Option<String>,
+    },
+    NewerState {
+        file: String,
+        format: String,
+        known: u64,
+    },
     /// `now` is what the rules do call by that name.
-    UnknownInState { noun: String, name: String, near: Option<String>, now: Option<&'static str> },
-    WrongValueInState { found: String, wanted: String },
-    MissingFromState { name: String },
-    LostGuard { text: String, owner: String },
+    UnknownInState {
+        noun: String,
+        name: String,
+        near: Option<String>,
+        now: Option<&'static str>,
+    },
+    WrongValueInState {
+        found: String,
+        wanted: String,
+    },
+    MissingFromState {
+        name: String,
+    },
+    LostGuard {
+        text: String,
+        owner: String,
+    },
 }
 
 #[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
@@ -19,6 +40,8 @@ pub(crate) enum StateMistake {
 pub(crate) enum StateWarning {
     LeftOutOfState { holder: String, part: String },
     ClampedInState { what: String, saved: i64, now: i64 },
+    DeclaredInFilesNow { name: String },
+    ForgottenVariable { name: String },
 }
 
 const PUT_BACK: &str = "put it back in the rules, or rename or delete it in the state file";
@@ -64,6 +87,12 @@ impl Mistake for StateWarning {
         diagnostic.says(match self {
             Self::LeftOutOfState { holder, part } => {
                 format!("`{holder}` no longer has `{part}`, so what was saved of it is left out")
+            }
+            Self::DeclaredInFilesNow { name } => {
+                format!("the files now declare `{name}`, which replaces the one declared in play")
+            }
+            Self::ForgottenVariable { name } => {
+                format!("the variable `{name}` is forgotten, since it held something that is gone")
             }
             Self::ClampedInState { what, saved, now } => {
                 format!("{what} was saved as {saved}, and is now {now}, the nearest that the rules allow")

@@ -1,9 +1,11 @@
 //! A program and a world in play: scripts, their log, tests, and saved state.
 
 mod coverage;
+mod declared;
 mod performance;
 mod person;
 mod rules;
+mod saving;
 mod session;
 mod state;
 mod supply;

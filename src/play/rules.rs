@@ -72,6 +72,10 @@ impl Rules {
         &self.loaded.sources
     }
 
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.engine, &other.engine)
+    }
+
     /// These rules with a script's imports and declarations, unless they hold an error, and what
     /// was found in them.
     pub(super) fn extended(

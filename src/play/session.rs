@@ -4,6 +4,7 @@ use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::declared::Declared;
 use super::performance::Performance;
 use super::person::{Attendant, Person};
 use super::rules::Rules;
@@ -22,6 +23,7 @@ use crate::vm::{self, LogEntry, World};
 #[derive(Clone)]
 pub struct Session {
     pub(crate) rules: Rules,
+    pub(crate) declared: Declared,
     pub(crate) world: World,
     pub(crate) variables: Variables,
     pub(crate) supply: Supply,
@@ -62,6 +64,7 @@ impl Session {
     pub fn new(rules: &Rules, seed: u64) -> Self {
         Self {
             rules: rules.clone(),
+            declared: Declared::new(rules),
             world: rules.engine.start.clone(),
             variables: Variables::default(),
             supply: Supply { generator: Some(Generator::new(seed)), ..Supply::default() },
@@ -148,11 +151,13 @@ impl Session {
         if declarations.imports.is_empty() && declarations.declarations.is_empty() {
             return Some(None);
         }
-        let (rules, diagnostics) = self.rules.extended(source.clone(), declarations);
+        let mut extended = self.clone();
+        let (rules, diagnostics) = extended.declared.add(&self.rules, source, declarations);
         found.extend(diagnostics);
-        let rules = rules?;
-        let world = rules.engine.start.clone();
-        Some(Some(Self { rules, world, ..self.clone() }))
+        let (Ok(carried) | Err(carried)) = extended.carry_over(rules?);
+        let is_carried = !carried.iter().any(Diagnostic::is_error);
+        found.extend(carried);
+        is_carried.then_some(Some(extended))
     }
 
     fn check(
@@ -181,7 +186,7 @@ impl Session {
         if let Some(extended) = extended {
             *self = extended;
         }
-        let Self { rules, world, variables, supply, interrupt } = self;
+        let Self { rules, world, variables, supply, interrupt, .. } = self;
         let attendant = person.map(|person| Attendant { person, rules });
         let performance = Performance {
             engine: &rules.engine,

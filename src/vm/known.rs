@@ -323,7 +323,11 @@ impl<'a> Machine<'a> {
         passives.map(passive).collect()
     }
 
-    pub(super) fn replace_granted(&mut self, this: PowerValue, all: SmallVec<[Applied; 1]>) -> Flow<'a> {
+    pub(super) fn replace_granted(
+        &mut self,
+        this: PowerValue,
+        all: SmallVec<[Applied; 1]>,
+    ) -> Flow<'a> {
         let (owner, passives) = (this.owner, &self.layout().passives[this.power.index()]);
         if passives.is_empty() {
             return Ok(());

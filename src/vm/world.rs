@@ -191,6 +191,16 @@ impl World {
         self.creatures.edit()[id.index()].edit()
     }
 
+    /// Whether neither has changed since one was cloned from the other.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.creatures.is_same(&other.creatures)
+            && self.conditions.is_same(&other.conditions)
+            && self.uses.is_same(&other.uses)
+            && self.spent.is_same(&other.spent)
+            && (&self.now, self.turn, &self.acted, self.outcome)
+                == (&other.now, other.turn, &other.acted, other.outcome)
+    }
+
     pub(crate) fn new_handle(&mut self) -> Handle {
         self.handles.0 = self.handles.0.checked_add(1).unwrap_or(1);
         self.handles

@@ -22,7 +22,12 @@ pub(super) struct SavedTimers<'a> {
 }
 
 impl<'a> SavedTimers<'a> {
-    fn add(&mut self, name: &'a str, timers: &'a [format::Timer], holders: impl IntoIterator<Item = Handle>) {
+    fn add(
+        &mut self,
+        name: &'a str,
+        timers: &'a [format::Timer],
+        holders: impl IntoIterator<Item = Handle>,
+    ) {
         if !timers.is_empty() {
             self.group_of.extend(holders.into_iter().map(|handle| (handle.0, self.groups.len())));
             self.groups.push((name, timers.iter().collect()));
@@ -41,7 +46,8 @@ impl<'a> Restorer<'a> {
             }
         }
         let mut powers = self.machine.learned_powers(id);
-        let actions = self.engine.layout.actions.iter().filter(|_| !self.program.creatures[id].object);
+        let actions =
+            self.engine.layout.actions.iter().filter(|_| !self.program.creatures[id].object);
         let declared = self.engine.start.creature(id).known.len().min(powers.len());
         powers.splice(declared..declared, actions.map(|&power| PowerValue::new(id, power, 0)));
         powers.retain(|it| !self.engine.layout.passives[it.power.index()].is_empty());
@@ -50,9 +56,15 @@ impl<'a> Restorer<'a> {
 
         let mut conditions = saved.conditions.iter().enumerate().peekable();
         for this in powers.iter().map(Some).chain([None]) {
-            let earlier = std::iter::from_fn(|| conditions.next_if(|(at, _)| this.is_none_or(|it| *at < after(it))));
-            self.each(id, "conditions", earlier, |restorer, (_, saved)| restorer.application(id, saved));
-            self.each(id, "passives", this, |restorer, this| restorer.passive(*this, passives.get(this).copied()));
+            let earlier = std::iter::from_fn(|| {
+                conditions.next_if(|(at, _)| this.is_none_or(|it| *at < after(it)))
+            });
+            self.each(id, "conditions", earlier, |restorer, (_, saved)| {
+                restorer.application(id, saved)
+            });
+            self.each(id, "passives", this, |restorer, this| {
+                restorer.passive(*this, passives.get(this).copied())
+            });
         }
     }
 
@@ -70,8 +82,10 @@ impl<'a> Restorer<'a> {
     fn keep_timers(&mut self, bearer: CreatureId, last: Handle, saved: &'a [format::Passive]) {
         for passive in saved {
             let (power, world) = (self.power(&passive.power).ok(), &self.machine.world);
-            let gained = world.conditions[world.borne(bearer)].iter().filter(|it| it.handle.0 > last.0);
-            let own = gained.filter(|it| self.machine.passive_of(it).is_some_and(|it| Some(it.power) == power));
+            let gained =
+                world.conditions[world.borne(bearer)].iter().filter(|it| it.handle.0 > last.0);
+            let own = gained
+                .filter(|it| self.machine.passive_of(it).is_some_and(|it| Some(it.power) == power));
             self.timers.add(&passive.power, &passive.timers, own.map(|it| it.handle));
         }
     }
@@ -86,18 +100,32 @@ impl<'a> Restorer<'a> {
         Ok(())
     }
 
-    fn root(&mut self, bearer: CreatureId, condition: ConditionId, saved: &format::Condition) -> Read<Applied> {
-        let source = saved.source.as_deref().map_or(Ok(bearer), |name| self.creature(name)).within("source")?;
-        let mut applied = Applied::new(self.machine.world.new_handle(), condition.into(), bearer, source);
+    fn root(
+        &mut self,
+        bearer: CreatureId,
+        condition: ConditionId,
+        saved: &format::Condition,
+    ) -> Read<Applied> {
+        let source = saved
+            .source
+            .as_deref()
+            .map_or(Ok(bearer), |name| self.creature(name))
+            .within("source")?;
+        let mut applied =
+            Applied::new(self.machine.world.new_handle(), condition.into(), bearer, source);
         applied.arguments = self.arguments(condition, &saved.arguments, source, None)?.into();
         applied.timers.expiry = self.expiry(saved.expiry.as_ref())?;
-        applied.until = saved.until.iter().map(|it| self.until(it)).collect::<Read<_>>().within("until")?;
+        applied.until =
+            saved.until.iter().map(|it| self.until(it)).collect::<Read<_>>().within("until")?;
         for guard in &saved.guards {
             applied.guards.push(self.guard(condition, guard).within("while")?);
         }
         applied.tied = match saved.while_maintained {
-            Some(id) if self.maintained.contains(&id) => self.use_handle(id),
-            Some(id) => return Err(Fault::wrong(id, "the `id` of a maintained use")).within("while_maintained"),
+            Some(id) if self.maintained.contains_key(&id) => self.use_handle(id),
+            Some(id) => {
+                return Err(Fault::wrong(id, "the `id` of a maintained use"))
+                    .within("while_maintained");
+            }
             None => Handle::NONE,
         };
         Ok(applied)
@@ -108,7 +136,12 @@ impl<'a> Restorer<'a> {
         Ok(Until { event, of: self.creature(&saved.of)? })
     }
 
-    fn with_includes(&mut self, condition: ConditionId, root: Applied, saved: &'a format::Condition) -> Read<Vec<Applied>> {
+    fn with_includes(
+        &mut self,
+        condition: ConditionId,
+        root: Applied,
+        saved: &'a format::Condition,
+    ) -> Read<Vec<Applied>> {
         let (bearer, source, blank) = (root.bearer, root.source, Named::new());
         let mut unused: Vec<_> = saved.includes.iter().collect();
         let (mut family, mut next) = (vec![(condition, root)], 0);
@@ -118,17 +151,25 @@ impl<'a> Restorer<'a> {
                     continue;
                 }
                 let name = &self.program.conditions[include.condition].heading.name;
-                let saved = unused.iter().position(|it| it.condition == *name).map(|at| unused.remove(at));
+                let saved =
+                    unused.iter().position(|it| it.condition == *name).map(|at| unused.remove(at));
                 let (handle, status) = (self.machine.world.new_handle(), include.condition.into());
-                let mut applied = Applied { parent: parent.handle, ..Applied::new(handle, status, bearer, source) };
-                let (named, within) = (saved.map_or(&blank, |it| &it.arguments), Some((include, &parent)));
-                applied.arguments = self.arguments(include.condition, named, bearer, within).within(name)?.into();
+                let mut applied = Applied {
+                    parent: parent.handle,
+                    ..Applied::new(handle, status, bearer, source)
+                };
+                let (named, within) =
+                    (saved.map_or(&blank, |it| &it.arguments), Some((include, &parent)));
+                applied.arguments =
+                    self.arguments(include.condition, named, bearer, within).within(name)?.into();
                 saved.inspect(|it| self.timers.add(&it.condition, &it.timers, [handle]));
                 family.push((include.condition, applied));
             }
             next += 1;
         }
-        unused.iter().for_each(|it| self.leave_out(&saved.condition, &format!("includes {}", it.condition)));
+        unused
+            .iter()
+            .for_each(|it| self.leave_out(&saved.condition, &format!("includes {}", it.condition)));
         Ok(family.into_iter().map(|(_, applied)| applied).collect())
     }
 
@@ -141,19 +182,28 @@ impl<'a> Restorer<'a> {
         within: Option<(&Include, &Applied)>,
     ) -> Read<Vec<Value>> {
         let declared = &self.program.conditions[condition];
-        let mut values = self.named(&declared.heading.name, parameters(&declared.parameters), saved)?;
+        let mut values =
+            self.named(&declared.heading.name, parameters(&declared.parameters), saved)?;
         for (at, parameter) in declared.parameters.iter().enumerate() {
             if values[at] != Value::Void {
                 continue;
             }
             let image = &self.engine.logged;
-            let given = within.and_then(|(include, parent)| Some((include.arguments[at].as_ref()?, &parent.arguments)));
+            let given = within.and_then(|(include, parent)| {
+                Some((include.arguments[at].as_ref()?, &parent.arguments))
+            });
             let (code, others) = match given {
-                Some((body, including)) => (image.argument(body, including.len(), 0), &including[..]),
-                None => (parameter.default.as_ref().and_then(|body| image.argument(body, 0, at)), &values[..at]),
+                Some((body, including)) => {
+                    (image.argument(body, including.len(), 0), &including[..])
+                }
+                None => (
+                    parameter.default.as_ref().and_then(|body| image.argument(body, 0, at)),
+                    &values[..at],
+                ),
             };
             let code = code.ok_or_else(|| Fault::missing(&parameter.heading.name))?;
-            values[at] = self.engine.work_out(self.world(), &code, &[&[me.into()], others].concat())?;
+            values[at] =
+                self.engine.work_out(self.world(), &code, &[&[me.into()], others].concat())?;
         }
         Ok(values)
     }
@@ -167,16 +217,23 @@ impl<'a> Restorer<'a> {
                 continue;
             }
             let origin: Origin = self.engine.layout.status(applied.status).origin;
-            let rules = status_rules(self.engine, applied.status).into_iter().zip(every.iter().map(|(span, _)| span));
+            let rules = status_rules(self.engine, applied.status)
+                .into_iter()
+                .zip(every.iter().map(|(span, _)| span));
             let saved = match group_of.get(&applied.handle.0) {
                 Some(&group) => &mut groups[group].1,
                 None => &mut Vec::new(),
             };
-            self.each(applied.bearer, &origin.heading(self.program).name, [rules], |this, rules| {
-                let beats = this.beats(rules, &this.machine.status_frame(&applied), saved)?;
-                this.machine.world.conditions.edit()[at].timers.beats = beats;
-                Ok(())
-            });
+            self.each(
+                applied.bearer,
+                &origin.heading(self.program).name,
+                [rules],
+                |this, rules| {
+                    let beats = this.beats(rules, &this.machine.status_frame(&applied), saved)?;
+                    this.machine.world.conditions.edit()[at].timers.beats = beats;
+                    Ok(())
+                },
+            );
         }
         for (holder, timers) in groups {
             timers.iter().for_each(|timer| self.leave_out(holder, &timer.rule));

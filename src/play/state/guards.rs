@@ -30,17 +30,28 @@ impl<'a> Restorer<'a> {
         let me = saved.me.as_deref().map(|name| self.creature(name)).transpose().within("self")?;
         let mut values = vec![me.map_or(Value::NOBODY, Value::from)];
         for (heading, ty) in locals(&guard.body.locals[..guard.parameters]) {
-            let json = saved.values.get(heading.name.as_str()).ok_or_else(|| Fault::missing(&heading.name))?;
+            let json = saved
+                .values
+                .get(heading.name.as_str())
+                .ok_or_else(|| Fault::missing(&heading.name))?;
             values.push(self.value(json, ty).within(&heading.name)?);
         }
-        for name in saved.values.keys().filter(|name| guard.body.locals.iter().all(|it| it.heading.name != **name)) {
+        for name in saved
+            .values
+            .keys()
+            .filter(|name| guard.body.locals.iter().all(|it| it.heading.name != **name))
+        {
             self.leave_out(&format!("while {}", guard.text), name);
         }
         Ok(Guarded { guard, values })
     }
 
     /// The one that reads the same, or else the only one that its owner puts on this condition.
-    fn declared_guard(&self, condition: ConditionId, saved: &format::Guard) -> Option<&'a Arc<Guard>> {
+    fn declared_guard(
+        &self,
+        condition: ConditionId,
+        saved: &format::Guard,
+    ) -> Option<&'a Arc<Guard>> {
         // A script has no `self`.
         if saved.owner.is_empty() && saved.me.is_none() {
             return None;
@@ -48,7 +59,8 @@ impl<'a> Restorer<'a> {
         let owned = self.guards.get_or_init(|| self.all_guards()).get(saved.owner.as_str())?;
         let on_condition = || owned.iter().filter(|(limited, _)| *limited == condition);
         let same = on_condition().chain(owned).find(|(_, it)| reads_alike(&it.text, &saved.text));
-        let is_only = |(_, first): &&(_, &Arc<Guard>)| on_condition().all(|(_, it)| Arc::ptr_eq(it, first));
+        let is_only =
+            |(_, first): &&(_, &Arc<Guard>)| on_condition().all(|(_, it)| Arc::ptr_eq(it, first));
         let edited = on_condition().next().filter(is_only).filter(|_| !saved.owner.is_empty());
         same.or(edited).map(|&(_, guard)| guard)
     }
@@ -74,7 +86,8 @@ impl<'a> Restorer<'a> {
         }
         let source = self.engine.sources.add("<state>", &saved.text);
         let (file, mistakes) = syntax::parse_script(&source);
-        let is_alone = mistakes.is_empty() && file.declarations.is_empty() && file.imports.is_empty();
+        let is_alone =
+            mistakes.is_empty() && file.declarations.is_empty() && file.imports.is_empty();
         match &file.statements[..] {
             [ast::Statement { kind: ast::StatementKind::Expr(condition), .. }] if is_alone => {
                 let checked = self.checked.guard(&source, condition, &parameters);

@@ -16,7 +16,9 @@ mod text;
 mod timers;
 mod uses;
 mod values;
+mod variables;
 
 pub use format::State;
 pub(crate) use restore::restore;
-pub(crate) use save::save;
+pub(crate) use save::{save, save_changes};
+pub(crate) use variables::SavedVariable;

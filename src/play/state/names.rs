@@ -61,7 +61,8 @@ impl Restorer<'_> {
     /// What `hp` or `slots[3]` names, among those that the state calls a `noun`.
     pub(super) fn slot(&self, of: CreatureId, noun: &str, written: &str) -> Read<Slot> {
         let split = written.strip_suffix(']').and_then(|rest| rest.split_once('['));
-        let (name, key) = split.map_or((written, None), |(name, key)| (name.trim(), Some(key.trim())));
+        let (name, key) =
+            split.map_or((written, None), |(name, key)| (name.trim(), Some(key.trim())));
         let attribute = match self.find(name) {
             Some(Item::Attribute(id)) if is_stored(&self.program.attributes[id]) => id,
             other => {
@@ -87,8 +88,12 @@ impl Restorer<'_> {
     pub(super) fn type_named(&self, written: &str) -> Read<Type> {
         let name = written.trim_start_matches('[').trim_end_matches(']');
         let depth = written.bytes().take_while(|&byte| byte == b'[').count();
-        let plain = [Type::Int, Type::Number, Type::Bool, Type::Text, Type::Duration, Type::Creature];
-        let item = match (plain.into_iter().find(|ty| self.program.show_type(ty) == name), self.find(name)) {
+        let plain =
+            [Type::Int, Type::Number, Type::Bool, Type::Text, Type::Duration, Type::Creature];
+        let item = match (
+            plain.into_iter().find(|ty| self.program.show_type(ty) == name),
+            self.find(name),
+        ) {
             _ if depth > usize::from(u8::MAX) => return Err(Fault::wrong(written, "a type")),
             (Some(ty), _) => ty,
             (_, Some(Item::Enum(id))) => Type::Enum(id),
@@ -97,7 +102,14 @@ impl Restorer<'_> {
             (_, Some(Item::Event(id))) => Type::Event(id),
             (_, Some(Item::Scenario(id))) => Type::Reports(id),
             _ if name.is_empty() => Type::Any,
-            _ => return Err(unknown("type", name, self.program.enums.iter().map(|(_, it)| &it.heading), None)),
+            _ => {
+                return Err(unknown(
+                    "type",
+                    name,
+                    self.program.enums.iter().map(|(_, it)| &it.heading),
+                    None,
+                ));
+            }
         };
         Ok((0..depth).fold(item, |item, _| Type::List(item.into())))
     }

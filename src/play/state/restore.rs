@@ -9,10 +9,12 @@ use super::fault::{Fault, Read, Within};
 use super::format::{self, Character, State};
 use super::guards::Guards;
 use super::values::read_ticks;
+use super::variables::SavedVariable;
 use crate::check::Checked;
 use crate::check::typed::*;
 use crate::diagnostic::state::StateWarning;
 use crate::diagnostic::{Diagnostic, Mistake};
+use crate::play::variables::Variables;
 use crate::vm::{Engine, Handle, Machine, PowerValue, Recovery, Shared, Slot, Spent, Value, World};
 
 /// Reading stops after this many errors.
@@ -28,8 +30,8 @@ pub(super) struct Restorer<'a> {
     pub copies: FxHashMap<(CreatureId, PowerId, u32), u16>,
     /// The resources that play has changed, and their saved values.
     pub resources: Vec<(Slot, i64)>,
-    /// The ids of the maintained uses.
-    pub maintained: FxHashSet<u32>,
+    /// By their ids.
+    pub maintained: FxHashMap<u32, &'a format::Use>,
     pub timers: SavedTimers<'a>,
     pub guards: OnceCell<Guards<'a>>,
     use_handles: FxHashMap<u32, Handle>,
@@ -37,12 +39,19 @@ pub(super) struct Restorer<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-/// The world, and a warning for each thing that edits to the rules have changed in it; or the errors.
+pub(crate) struct Restored {
+    pub world: World,
+    pub variables: Variables,
+    /// One for each thing that edits to the rules have changed in the play.
+    pub warnings: Vec<Diagnostic>,
+}
+
 pub(crate) fn restore(
     checked: &Checked,
     engine: &Engine,
     state: &State,
-) -> Result<(World, Vec<Diagnostic>), Vec<Diagnostic>> {
+    variables: &[SavedVariable],
+) -> Result<Restored, Vec<Diagnostic>> {
     let world = World { conditions: Shared::default(), ..engine.start.clone() };
     let mut restorer = Restorer {
         checked,
@@ -51,7 +60,7 @@ pub(crate) fn restore(
         machine: Machine::idle(engine, world),
         copies: FxHashMap::default(),
         resources: Vec::new(),
-        maintained: state.maintained.iter().map(|it| it.id).collect(),
+        maintained: state.maintained.iter().map(|it| (it.id, it)).collect(),
         timers: SavedTimers::default(),
         guards: OnceCell::new(),
         use_handles: FxHashMap::default(),
@@ -59,9 +68,14 @@ pub(crate) fn restore(
         warnings: Vec::new(),
     };
     restorer.state(state);
+    let variables = restorer.variables(variables);
     let Restorer { machine, errors, warnings, .. } = restorer;
     let distinct = |all| crate::diagnostic::sorted(all, &engine.sources);
-    if errors.is_empty() { Ok((machine.world, distinct(warnings))) } else { Err(distinct(errors)) }
+    if errors.is_empty() {
+        Ok(Restored { world: machine.world, variables, warnings: distinct(warnings) })
+    } else {
+        Err(distinct(errors))
+    }
 }
 
 impl<'a> Restorer<'a> {
@@ -84,7 +98,12 @@ impl<'a> Restorer<'a> {
                 Ok(())
             });
         }
-        let everyone = || saved.iter().enumerate().map(|(id, &(now, declared))| (CreatureId::new(id), now, declared));
+        let everyone = || {
+            saved
+                .iter()
+                .enumerate()
+                .map(|(id, &(now, declared))| (CreatureId::new(id), now, declared))
+        };
         everyone().for_each(|(id, now, declared)| self.knows(id, now, declared));
         for (id, now, declared) in everyone() {
             self.figures(id, now, declared);
@@ -147,12 +166,18 @@ impl<'a> Restorer<'a> {
     }
 
     pub(super) fn creatures(&self, names: &[String]) -> Read<Vec<Value>> {
-        names.iter().map(|name| Ok(self.creature(name)?.into())).collect::<Read<_>>().within("targets")
+        names
+            .iter()
+            .map(|name| Ok(self.creature(name)?.into()))
+            .collect::<Read<_>>()
+            .within("targets")
     }
 
     fn clock(&mut self, state: &State) -> Read {
         let actor = |name: &String| match self.creature(name)? {
-            id if self.program.creatures[id].object => Err(Fault::wrong(name, "a character, not an object")),
+            id if self.program.creatures[id].object => {
+                Err(Fault::wrong(name, "a character, not an object"))
+            }
             id => Ok(id),
         };
         let now = state.clock.as_deref().map_or(Ok(0), |it| read_ticks(it, 0)).within("clock")?;
@@ -163,7 +188,8 @@ impl<'a> Restorer<'a> {
         let outcome = state.outcome.as_deref().map(|name| self.variant(EnumId::OUTCOME, name));
         let outcome = outcome.transpose().within("outcome")?.unwrap_or_default();
         let world = &mut self.machine.world;
-        (world.now, world.turn, world.acted, world.outcome) = (Value::Int(now), turn, acted.into(), outcome);
+        (world.now, world.turn, world.acted, world.outcome) =
+            (Value::Int(now), turn, acted.into(), outcome);
         Ok(())
     }
 
@@ -184,7 +210,9 @@ impl<'a> Restorer<'a> {
 
     fn clamp(&mut self) -> Read {
         let (resources, layout) = (std::mem::take(&mut self.resources), &*self.engine.layout);
-        for &(slot, saved) in resources.iter().filter(|(slot, _)| !layout.bounded.contains(&slot.attribute)) {
+        for &(slot, saved) in
+            resources.iter().filter(|(slot, _)| !layout.bounded.contains(&slot.attribute))
+        {
             let (least, most) = self.machine.bounds_of(slot)?;
             self.machine.world.set(slot, Value::Int(saved.clamp(least, most)), layout);
         }

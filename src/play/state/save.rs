@@ -8,9 +8,13 @@ use super::format::{self, Character, FORMAT, NEXT_TURN_END, State};
 use super::names::is_stored;
 use super::timers::{status_rules, use_rules, write_beats};
 use super::values::{choices, locals, parameters, write_ticks};
+use super::variables::SavedVariable;
 use crate::check::typed::*;
 use crate::compile::{Origin, PowerFrame};
-use crate::vm::{Active, Applied, Engine, Guarded, Handle, Known, Order, Recovery, Slot, Spent, Value, World};
+use crate::play::variables::Variables;
+use crate::vm::{
+    Active, Applied, Engine, Guarded, Handle, Known, Order, Recovery, Slot, Spent, Value, World,
+};
 
 /// Of a stat with more keys than this, only those that differ from the rest are written.
 const LISTED_KEYS: u64 = 256;
@@ -24,28 +28,59 @@ pub(super) struct Saver<'a> {
 }
 
 pub(crate) fn save(engine: &Engine, world: &World) -> State {
-    let use_ids = world.uses.iter().map(|it| it.this.active.0).zip(1..).collect();
-    let mut saver = Saver { engine, program: &engine.program, world, use_ids };
-    let (mut characters, mut declared) = (BTreeMap::new(), BTreeMap::new());
-    for (id, _) in engine.program.creatures.iter() {
-        let slots = saver.slots(id);
-        declared.insert(saver.name(id), saver.sheet(&engine.start, id, &slots));
-        characters.insert(saver.name(id), saver.character(id, &slots));
-    }
-    State {
-        format: FORMAT,
-        declarations: Vec::new(),
-        clock: Some(write_ticks(world.now.int())),
-        turn: world.turn.map(|id| saver.name(id)),
-        acted: world.acted.iter().map(|&id| saver.name(id)).collect(),
-        outcome: Some(engine.show(&Value::Int(world.outcome.into()), &Type::Enum(EnumId::OUTCOME))),
-        characters,
-        maintained: world.uses.iter().map(|active| saver.active(active)).collect(),
-        declared,
-    }
+    Saver::new(engine, world).state(engine.program.creatures.iter().map(|(id, _)| id))
+}
+
+/// As `save` without the characters that play has not touched, and with the variables.
+pub(crate) fn save_changes(
+    engine: &Engine,
+    world: &World,
+    variables: &Variables,
+) -> (State, Vec<SavedVariable>) {
+    let mut saver = Saver::new(engine, world);
+    let is_timed = |it: &&Applied| {
+        !it.timers.beats.is_empty() || matches!(saver.origin(it), Origin::Condition(_))
+    };
+    let mut touched: BTreeSet<_> =
+        world.conditions.iter().filter(is_timed).map(|it| it.bearer).collect();
+    touched.extend(
+        world.spent.iter().map(|it| it.owner).chain(world.uses.iter().map(|it| it.this.owner)),
+    );
+    let is_edited =
+        |id: &CreatureId| !world.creatures[id.index()].is_same(&engine.start.creatures[id.index()]);
+    touched.extend(engine.program.creatures.iter().map(|(id, _)| id).filter(is_edited));
+    (saver.state(touched), variables.iter().map(|it| saver.variable(it)).collect())
 }
 
 impl<'a> Saver<'a> {
+    fn new(engine: &'a Engine, world: &'a World) -> Self {
+        let use_ids = world.uses.iter().map(|it| it.this.active.0).zip(1..).collect();
+        Self { engine, program: &engine.program, world, use_ids }
+    }
+
+    fn state(&mut self, creatures: impl IntoIterator<Item = CreatureId>) -> State {
+        let Self { engine, world, .. } = *self;
+        let (mut characters, mut declared) = (BTreeMap::new(), BTreeMap::new());
+        for id in creatures {
+            let slots = self.slots(id);
+            declared.insert(self.name(id), self.sheet(&engine.start, id, &slots));
+            characters.insert(self.name(id), self.character(id, &slots));
+        }
+        State {
+            format: FORMAT,
+            declarations: Vec::new(),
+            clock: Some(write_ticks(world.now.int())),
+            turn: world.turn.map(|id| self.name(id)),
+            acted: world.acted.iter().map(|&id| self.name(id)).collect(),
+            outcome: Some(
+                engine.show(&Value::Int(world.outcome.into()), &Type::Enum(EnumId::OUTCOME)),
+            ),
+            characters,
+            maintained: world.uses.iter().map(|active| self.active(active)).collect(),
+            declared,
+        }
+    }
+
     pub(super) fn name(&self, id: CreatureId) -> String {
         self.program.creatures[id].heading.name.to_string()
     }
@@ -72,12 +107,15 @@ impl<'a> Saver<'a> {
             let storage = layout.storage(attribute);
             if storage.sparse {
                 let keys = (attribute, i64::MIN)..=(attribute, i64::MAX);
-                let both = [start, self.world].map(|world| world.creature(of).keyed.range(keys.clone()));
-                let keys: BTreeSet<_> = both.into_iter().flatten().map(|(&(_, key), _)| key).collect();
+                let both =
+                    [start, self.world].map(|world| world.creature(of).keyed.range(keys.clone()));
+                let keys: BTreeSet<_> =
+                    both.into_iter().flatten().map(|(&(_, key), _)| key).collect();
                 slots.extend(keys.into_iter().map(|key| Slot { of, attribute, key }));
             } else {
                 let is_listed = |&slot: &Slot| {
-                    storage.keys <= LISTED_KEYS || self.world.stored(slot, layout) != start.stored(slot, layout)
+                    storage.keys <= LISTED_KEYS
+                        || self.world.stored(slot, layout) != start.stored(slot, layout)
                 };
                 slots.extend(layout.keys(of, attribute).filter(is_listed));
             }
@@ -89,7 +127,8 @@ impl<'a> Saver<'a> {
     fn sheet(&mut self, world: &World, id: CreatureId, slots: &[Slot]) -> Character {
         let (mut sheet, layout) = (Character::default(), &*self.engine.layout);
         for &slot in slots {
-            let value = self.value(world.stored(slot, layout), &self.program.attributes[slot.attribute].ty);
+            let value =
+                self.value(world.stored(slot, layout), &self.program.attributes[slot.attribute].ty);
             let is_resource = layout.storage(slot.attribute).resource;
             let section = if is_resource { &mut sheet.resources } else { &mut sheet.stats };
             section.insert(self.engine.slot_name(slot), value);
@@ -113,7 +152,8 @@ impl<'a> Saver<'a> {
             }
         }
         let spent = &self.world.spent[self.world.spent.partition_point(|it| it.owner < id)..];
-        character.spent = spent.iter().take_while(|it| it.owner == id).map(|it| self.spent(it)).collect();
+        character.spent =
+            spent.iter().take_while(|it| it.owner == id).map(|it| self.spent(it)).collect();
         character
     }
 
@@ -124,8 +164,12 @@ impl<'a> Saver<'a> {
 
     fn order(&mut self, order: &Order) -> format::Order {
         let (inputs, choices) = (&self.program.use_vars, &self.program.choices);
-        let inputs = order.inputs.iter().map(|(id, value)| ((&inputs[*id].heading, &inputs[*id].ty), value));
-        let choices = order.choices.iter().map(|(id, value)| ((&choices[*id].heading, &choices[*id].ty), value));
+        let inputs =
+            order.inputs.iter().map(|(id, value)| ((&inputs[*id].heading, &inputs[*id].ty), value));
+        let choices = order
+            .choices
+            .iter()
+            .map(|(id, value)| ((&choices[*id].heading, &choices[*id].ty), value));
         format::Order {
             power: self.power_name(order.power),
             inputs: self.named(inputs),
@@ -147,7 +191,10 @@ impl<'a> Saver<'a> {
         let mut includes: Vec<_> = family.iter().filter_map(|it| self.included(it)).collect();
         let format::Included { condition, arguments, timers } = includes.remove(0);
         let until = applied.until.iter().map(|until| format::Until {
-            event: until.event.map_or(NEXT_TURN_END, |id| &self.program.events[id].heading.name).into(),
+            event: until
+                .event
+                .map_or(NEXT_TURN_END, |id| &self.program.events[id].heading.name)
+                .into(),
             of: self.name(until.of),
         });
         format::Condition {
@@ -177,7 +224,13 @@ impl<'a> Saver<'a> {
 
     fn passive(&self, power: PowerId, applied: &Applied) -> format::Passive {
         let (power, copy) = (self.power_name(power), u32::from(applied.copy) + 1);
-        format::Passive { power, copy, after: 0, timers: self.timers(applied), passives: Vec::new() }
+        format::Passive {
+            power,
+            copy,
+            after: 0,
+            timers: self.timers(applied),
+            passives: Vec::new(),
+        }
     }
 
     fn granted(&self, family: &[&Applied]) -> Vec<format::Passive> {
@@ -197,17 +250,26 @@ impl<'a> Saver<'a> {
             text: guard.text.clone(),
             owner: guard.owner.to_string(),
             me: values[0].creature().map(|id| self.name(id)),
-            types: types.map(|(it, ty)| (it.name.to_string(), self.program.show_type(ty))).collect(),
+            types: types
+                .map(|(it, ty)| (it.name.to_string(), self.program.show_type(ty)))
+                .collect(),
             values: self.named(holders.zip(&values[1..])),
         }
     }
 
     fn spent(&self, spent: &Spent) -> format::Spent {
         let (until, left) = match spent.recovery {
-            Recovery::On(event) => (Some(self.program.events[event].heading.name.to_string()), None),
+            Recovery::On(event) => {
+                (Some(self.program.events[event].heading.name.to_string()), None)
+            }
             Recovery::After(left) => (None, Some(write_ticks(left))),
         };
-        format::Spent { power: self.power_name(spent.power), copy: u32::from(spent.copy) + 1, until, left }
+        format::Spent {
+            power: self.power_name(spent.power),
+            copy: u32::from(spent.copy) + 1,
+            until,
+            left,
+        }
     }
 
     fn active(&mut self, active: &Active) -> format::Use {
@@ -216,7 +278,8 @@ impl<'a> Saver<'a> {
         let from = |register| &registers[register as usize..];
         let variables = locals(frame.variables.iter().map(|&id| &program.use_vars[id]));
         let implied = if frame.single { &from(PowerFrame::TARGETS)[0] } else { &Value::NOBODY };
-        let target = Some(&from(PowerFrame::TARGET)[0]).filter(|it| *it != implied && it.creature().is_some());
+        let target = Some(&from(PowerFrame::TARGET)[0])
+            .filter(|it| *it != implied && it.creature().is_some());
         format::Use {
             id: self.use_id(this.active),
             user: self.name(this.owner),
@@ -239,7 +302,8 @@ impl<'a> Saver<'a> {
         if figures == [0; 3] {
             return format::Figures::default();
         }
-        let [total, difficulty, natural] = figures.map(|it| self.value(&Value::Int(it), &Type::Int));
+        let [total, difficulty, natural] =
+            figures.map(|it| self.value(&Value::Int(it), &Type::Int));
         format::Figures { total, difficulty, natural }
     }
 }

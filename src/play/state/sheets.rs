@@ -35,7 +35,10 @@ struct Shelf {
 impl Restorer<'_> {
     pub(super) fn figures(&mut self, id: CreatureId, now: &Character, declared: &Character) {
         let mut seen = FxHashSet::default();
-        let sections = [("stats", "stat", &now.stats, &declared.stats), ("resources", "resource", &now.resources, &declared.resources)];
+        let sections = [
+            ("stats", "stat", &now.stats, &declared.stats),
+            ("resources", "resource", &now.resources, &declared.resources),
+        ];
         for (key, noun, now, declared) in sections {
             let changed = now.iter().filter(|&(name, json)| declared.get(name) != Some(json));
             self.each(id, key, changed, |this, (name, json)| {
@@ -43,8 +46,10 @@ impl Restorer<'_> {
                 if !seen.insert(slot) {
                     return Err(Fault::wrong(name, "it only once"));
                 }
-                let value = this.value(json, &this.program.attributes[slot.attribute].ty).within(name)?;
-                this.resources.extend(layout.storage(slot.attribute).resource.then(|| (slot, value.int())));
+                let value =
+                    this.value(json, &this.program.attributes[slot.attribute].ty).within(name)?;
+                this.resources
+                    .extend(layout.storage(slot.attribute).resource.then(|| (slot, value.int())));
                 this.machine.world.set(slot, value, layout);
                 Ok(())
             });
@@ -66,7 +71,8 @@ impl Restorer<'_> {
                 let order = this.order(saved).within(&saved.power)?;
                 let readied = &mut this.machine.world.creature_mut(id).readied;
                 readied.retain(|it| it.power != order.power);
-                readied.insert(readied.partition_point(|it| it.power < order.power), Arc::new(order));
+                readied
+                    .insert(readied.partition_point(|it| it.power < order.power), Arc::new(order));
             }
             Ok(())
         });
@@ -81,7 +87,8 @@ impl Restorer<'_> {
         let inputs = locals(declared.inputs.iter().map(|&id| &program.use_vars[id]));
         Ok(Order {
             power,
-            inputs: given(&declared.inputs, self.named(&saved.power, inputs, &saved.inputs)?).collect::<SmallVec<_>>(),
+            inputs: given(&declared.inputs, self.named(&saved.power, inputs, &saved.inputs)?)
+                .collect::<SmallVec<_>>(),
             choices: given(&declared.choices, self.choices(power, &saved.choices)?).collect(),
             targets: Value::list(self.creatures(&saved.targets)?),
         })
@@ -92,6 +99,9 @@ impl Restorer<'_> {
     }
 
     pub(super) fn knows(&mut self, id: CreatureId, now: &Character, declared: &Character) {
+        if now.knows.is_empty() && declared.knows.is_empty() {
+            return;
+        }
         let sheet = &self.engine.start.creature(id).known;
         let mut shelf = Shelf {
             known: sheet.iter().cloned().map(Some).collect(),
@@ -99,14 +109,20 @@ impl Restorer<'_> {
             placed: Vec::new(),
             learned: Vec::new(),
         };
-        sheet.iter().enumerate().for_each(|(at, it)| shelf.on_sheet.entry(it.power).or_default().push(at));
+        sheet
+            .iter()
+            .enumerate()
+            .for_each(|(at, it)| shelf.on_sheet.entry(it.power).or_default().push(at));
         let mut powers = std::collections::BTreeMap::<&str, (Copies, Vec<usize>)>::new();
         for (at, known) in now.knows.iter().enumerate() {
             let (copies, places) = powers.entry(&known.power).or_default();
             copies.saved.push(known);
             places.push(at);
         }
-        declared.knows.iter().for_each(|it| powers.entry(&it.power).or_default().0.declared.push(it));
+        declared
+            .knows
+            .iter()
+            .for_each(|it| powers.entry(&it.power).or_default().0.declared.push(it));
         self.each(id, "knows", powers, |this, (name, (copies, places))| {
             if this.find(name).is_none() && copies.declared.starts_with(&copies.saved) {
                 return Ok(());
@@ -117,17 +133,26 @@ impl Restorer<'_> {
     }
 
     /// Pairs each saved copy of a power with one on the sheet, or else adds it as learned in play.
-    fn merge(&mut self, shelf: &mut Shelf, power: PowerId, copies: &Copies, places: &[usize]) -> Read {
+    fn merge(
+        &mut self,
+        shelf: &mut Shelf,
+        power: PowerId,
+        copies: &Copies,
+        places: &[usize],
+    ) -> Read {
         let is_repeatable = self.engine.logged.learning(power).repeatable;
         let count = copies.saved.len().max(copies.declared.len());
         let mut free = shelf.on_sheet.remove(&power).unwrap_or_default();
         let mut pairs = vec![None; count];
         for (nth, pair) in pairs.iter_mut().enumerate().filter(|_| is_repeatable) {
             let known = copies.declared.get(nth).unwrap_or_else(|| &copies.saved[nth]);
-            let alike = free.iter().position(|&at| shelf.known[at].as_ref().is_some_and(|it| self.has_choices(it, &known.choices)));
+            let alike = free.iter().position(|&at| {
+                shelf.known[at].as_ref().is_some_and(|it| self.has_choices(it, &known.choices))
+            });
             *pair = alike.map(|at| free.remove(at));
         }
-        let (mut free, open) = (free.into_iter(), if is_repeatable { copies.declared.len() } else { count });
+        let (mut free, open) =
+            (free.into_iter(), if is_repeatable { copies.declared.len() } else { count });
         pairs[..open].iter_mut().filter(|it| it.is_none()).for_each(|pair| *pair = free.next());
 
         for (nth, mut place) in pairs.into_iter().enumerate() {
@@ -153,12 +178,19 @@ impl Restorer<'_> {
 
     fn has_choices(&mut self, known: &Known, saved: &Named) -> bool {
         choices(self.program, known.power).zip(&known.choices).all(|((heading, ty), value)| {
-            saved.get(heading.name.as_str()).is_none_or(|json| self.value(json, ty).is_ok_and(|it| it == *value))
+            saved
+                .get(heading.name.as_str())
+                .is_none_or(|json| self.value(json, ty).is_ok_and(|it| it == *value))
         })
     }
 
     /// Changes a copy on the sheet as play has changed it.
-    fn amend(&mut self, known: &mut Known, saved: &format::Known, declared: Option<&format::Known>) -> Read {
+    fn amend(
+        &mut self,
+        known: &mut Known,
+        saved: &format::Known,
+        declared: Option<&format::Known>,
+    ) -> Read {
         match declared {
             Some(declared) if declared.training == saved.training => {}
             Some(_) => known.training = self.training(known.power, saved)?,
@@ -178,7 +210,9 @@ impl Restorer<'_> {
         let choices = self.choices(power, &saved.choices)?;
         let declared = &self.program.powers[power];
         let mut all = declared.choices.iter().map(|&id| &self.program.choices[id]).zip(&choices);
-        if let Some((choice, _)) = all.find(|(it, value)| **value == Value::Void && it.default.is_none()) {
+        if let Some((choice, _)) =
+            all.find(|(it, value)| **value == Value::Void && it.default.is_none())
+        {
             return Err(Fault::missing(&choice.heading.name));
         }
         let training = self.training(power, saved)?;
@@ -192,7 +226,11 @@ impl Restorer<'_> {
         let training = saved.training.min(self.engine.logged.learning(power).training);
         if training != saved.training {
             let what = format!("the training in `{}`", saved.power);
-            self.warn(StateWarning::ClampedInState { what, saved: saved.training.into(), now: training.into() });
+            self.warn(StateWarning::ClampedInState {
+                what,
+                saved: saved.training.into(),
+                now: training.into(),
+            });
         }
         Ok(training)
     }
@@ -202,7 +240,8 @@ impl Restorer<'_> {
         let first_learned = known.len() - learned.len();
         let mut order: Vec<_> = (0..known.len()).collect();
         order[first_learned..].sort_by_key(|at| learned[at - first_learned]);
-        let (mut counts, mut numbers) = (FxHashMap::<PowerId, u16>::default(), FxHashMap::default());
+        let (mut counts, mut numbers) =
+            (FxHashMap::<PowerId, u16>::default(), FxHashMap::default());
         let mut all = Vec::new();
         for (at, known) in order.into_iter().filter_map(|at| Some((at, known[at].take()?))) {
             let count = counts.entry(known.power).or_default();

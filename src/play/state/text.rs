@@ -23,7 +23,11 @@ struct Header {
 impl State {
     /// Reads the bytes of the file that messages call `name`. If a mistake has a place, the text is
     /// added to `sources`.
-    pub fn from_bytes(name: &str, bytes: &[u8], sources: &Sources) -> Result<Self, Box<Diagnostic>> {
+    pub fn from_bytes(
+        name: &str,
+        bytes: &[u8],
+        sources: &Sources,
+    ) -> Result<Self, Box<Diagnostic>> {
         let decoded = decode(bytes);
         let refuse = |why: &str, help: &str| {
             let (file, why, help) = (name.into(), why.into(), Some(help.into()));
@@ -31,7 +35,10 @@ impl State {
         };
         let text = decoded.text.as_str();
         if decoded.flaw.is_some() {
-            return refuse("it is not saved as UTF-8 text", "if you edited it, save it again as UTF-8");
+            return refuse(
+                "it is not saved as UTF-8 text",
+                "if you edited it, save it again as UTF-8",
+            );
         }
         if text.trim().is_empty() {
             return refuse("it is empty", "delete it to start a new play under its name");
@@ -41,7 +48,9 @@ impl State {
             Some(format) if format == FORMAT => {}
             Some(format) if format.as_u64() > Some(FORMAT) => {
                 let (file, format) = (name.into(), format.to_string());
-                return Err(StateMistake::NewerState { file, format, known: FORMAT }.at(None).into());
+                return Err(StateMistake::NewerState { file, format, known: FORMAT }
+                    .at(None)
+                    .into());
             }
             _ => return refuse("it has no `\"format\": 1`", "it may be another program's file"),
         }
@@ -59,12 +68,15 @@ fn damage(error: &serde_json::Error, name: &str, text: &str, sources: &Sources) 
     let whole = error.to_string();
     let said = whole.rsplit_once(" at line ").map_or(&*whole, |(said, _)| said);
     let (why, help) = match error.classify() {
-        Category::Eof => ("it ends too soon".into(), Some("it may have been cut short in copying".into())),
+        Category::Eof => {
+            ("it ends too soon".into(), Some("it may have been cut short in copying".into()))
+        }
         Category::Syntax | Category::Io => (format!("it is not valid JSON ({said})"), None),
         Category::Data => reworded(said),
     };
     let file = sources.add(name, text);
-    let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let line: usize =
+        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let at = text.floor_char_boundary(line + error.column().saturating_sub(1));
     let span = Span::new(file.id, at..text.ceil_char_boundary(at + 1));
     StateMistake::UnreadableState { file: name.into(), why, help }.at(span).label("found here")
@@ -120,7 +132,14 @@ impl<'de> Visitor<'de> for Distinct {
         formatter.write_str("a value")
     }
 
-    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+    accept!(
+        visit_unit(),
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_f64(f64),
+        visit_str(&str)
+    );
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
         while items.next_element::<Self>()?.is_some() {}

@@ -75,7 +75,10 @@ impl Restorer<'_> {
         let beat = |(rule, code): (String, &Code)| {
             if let Some(at) = saved.iter().position(|it| reads_alike(&it.rule, &rule)) {
                 let timer = saved.remove(at);
-                return Ok(Beat { left: read_ticks(&timer.left, 1)?, span: read_ticks(&timer.span, 1)? });
+                return Ok(Beat {
+                    left: read_ticks(&timer.left, 1)?,
+                    span: read_ticks(&timer.span, 1)?,
+                });
             }
             let span = ticks(&self.engine.work_out(self.world(), code, given)?).ok();
             let span = span.filter(|&span| span > 0).ok_or_else(|| Fault::missing(&rule))?;

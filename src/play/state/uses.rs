@@ -12,7 +12,10 @@ use crate::vm::{Active, PowerValue, Timers, Value};
 impl Restorer<'_> {
     pub(super) fn active(&mut self, saved: &format::Use) -> Read {
         let user = self.creature(&saved.user).within("user")?;
-        let this = PowerValue { active: self.use_handle(saved.id), ..self.copy(user, &saved.power, saved.copy)? };
+        let this = PowerValue {
+            active: self.use_handle(saved.id),
+            ..self.copy(user, &saved.power, saved.copy)?
+        };
         let code = self.engine.logged.using(this.power);
         if !code.frame.maintained {
             return Err(Fault::wrong(&saved.power, "a power that has a `maintain`"));
@@ -22,11 +25,17 @@ impl Restorer<'_> {
             this,
             kept: self.registers(&code.frame, saved)?,
             timers: Timers { expiry: self.expiry(saved.expiry.as_ref())?, ..Timers::default() },
-            elapsed: saved.elapsed.as_deref().map_or(Ok(0), |it| read_ticks(it, 0)).within("elapsed")?,
+            elapsed: saved
+                .elapsed
+                .as_deref()
+                .map_or(Ok(0), |it| read_ticks(it, 0))
+                .within("elapsed")?,
         };
         self.add_new_variables(&mut active)?;
-        let (rules, mut timers) = (use_rules(self.engine, this.power), saved.timers.iter().collect());
-        active.timers.beats = self.beats(rules.into_iter().zip(code.maintain.spans()), &active.frame(), &mut timers)?;
+        let (rules, mut timers) =
+            (use_rules(self.engine, this.power), saved.timers.iter().collect());
+        active.timers.beats =
+            self.beats(rules.into_iter().zip(code.maintain.spans()), &active.frame(), &mut timers)?;
         timers.iter().for_each(|timer| self.leave_out(&saved.power, &timer.rule));
         self.machine.world.uses.edit().push(active);
         Ok(())
@@ -34,7 +43,8 @@ impl Restorer<'_> {
 
     /// A use goes on after the sheet has lost its power, unless it needs what was chosen for it.
     fn check_choices(&self, this: PowerValue) -> Read {
-        let choices = self.program.powers[this.power].choices.iter().map(|&id| &self.program.choices[id]);
+        let choices =
+            self.program.powers[this.power].choices.iter().map(|&id| &self.program.choices[id]);
         let is_known = self.world().creature(this.owner).copy(this).is_some();
         let mut lost = choices.filter(|choice| !is_known && choice.default.is_none());
         lost.next().map_or(Ok(()), |choice| Err(Fault::missing(&choice.heading.name)))
@@ -45,13 +55,23 @@ impl Restorer<'_> {
         let (targets, implied) = match (self.creatures(&saved.targets)?, frame.single) {
             (all, false) => (Value::list(all), Value::NOBODY),
             (all, true) if all.len() == 1 => (all[0].clone(), all[0].clone()),
-            _ => return Err(Fault::wrong(format!("[{}]", saved.targets.join(", ")), "exactly one target")),
+            _ => {
+                return Err(Fault::wrong(
+                    format!("[{}]", saved.targets.join(", ")),
+                    "exactly one target",
+                ));
+            }
         };
-        let target = saved.target.as_ref().map_or(Ok(implied), |it| self.value(it, &Type::Creature));
+        let target =
+            saved.target.as_ref().map_or(Ok(implied), |it| self.value(it, &Type::Creature));
         let mut registers = vec![targets, target.within("target")?, saved.saved.into()];
         for (key, figures) in [("check", &saved.check), ("save", &saved.save)] {
             for figure in [&figures.total, &figures.difficulty, &figures.natural] {
-                let value = if figure.is_null() { Ok(Value::Int(0)) } else { self.value(figure, &Type::Int) };
+                let value = if figure.is_null() {
+                    Ok(Value::Int(0))
+                } else {
+                    self.value(figure, &Type::Int)
+                };
                 registers.push(value.within(key)?);
             }
         }
@@ -65,10 +85,13 @@ impl Restorer<'_> {
     fn add_new_variables(&self, active: &mut Active) -> Read {
         let (image, power) = (&self.engine.logged, active.this.power);
         let code = image.using(power);
-        let in_order = self.program.powers[power].clauses.iter().filter_map(|clause| match clause.kind {
-            ClauseKind::Input { var, .. } | ClauseKind::Let(var, _) => Some((var, code.frame.register(var)?)),
-            _ => None,
-        });
+        let in_order =
+            self.program.powers[power].clauses.iter().filter_map(|clause| match clause.kind {
+                ClauseKind::Input { var, .. } | ClauseKind::Let(var, _) => {
+                    Some((var, code.frame.register(var)?))
+                }
+                _ => None,
+            });
         for (variable, register) in in_order {
             let given = active.frame();
             if given[register as usize] != Value::Void {
@@ -78,7 +101,9 @@ impl Restorer<'_> {
             let formula = image.variable(power, variable).filter(|it| it.inputs().all(is_ready));
             let name = &self.program.use_vars[variable].heading.name;
             let value = formula.ok_or_else(|| Fault::missing(name));
-            match value.and_then(|formula| Ok(self.engine.work_out(self.world(), &formula, &given)?)) {
+            match value
+                .and_then(|formula| Ok(self.engine.work_out(self.world(), &formula, &given)?))
+            {
                 Ok(value) => active.kept[(register - PowerFrame::TARGETS) as usize] = value,
                 Err(fault) if code.still_reads(register) => return Err(fault),
                 Err(_) => {}

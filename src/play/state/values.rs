@@ -36,15 +36,24 @@ pub(super) fn locals<'a>(
     all.into_iter().map(|it| (&it.heading, &it.ty))
 }
 
-pub(super) fn choices(program: &Program, power: PowerId) -> impl Iterator<Item = Holder<'_>> + Clone {
-    program.powers[power].choices.iter().map(|&id| (&program.choices[id].heading, &program.choices[id].ty))
+pub(super) fn choices(
+    program: &Program,
+    power: PowerId,
+) -> impl Iterator<Item = Holder<'_>> + Clone {
+    program.powers[power]
+        .choices
+        .iter()
+        .map(|&id| (&program.choices[id].heading, &program.choices[id].ty))
 }
 
 /// The names and types of the parts of an event or of a scenario's reports.
 fn parts<'a>(program: &'a Program, ty: &Type) -> Vec<(&'a str, &'a Type)> {
     let part = |(heading, ty): Holder<'a>| (heading.name.as_str(), ty);
     match *ty {
-        Type::Event(id) => parameters(&program.events[id].fields).map(part).chain([(SUBJECT, &Type::Creature)]).collect(),
+        Type::Event(id) => parameters(&program.events[id].fields)
+            .map(part)
+            .chain([(SUBJECT, &Type::Creature)])
+            .collect(),
         Type::Reports(id) => locals(&program.scenarios[id].reports).map(part).collect(),
         _ => Vec::new(),
     }
@@ -63,14 +72,19 @@ fn write_duration(value: &Value) -> String {
 
 /// A span of time that is at least `least` ticks.
 pub(super) fn read_ticks(text: &str, least: i64) -> Read<i64> {
-    let wanted = if least > 0 { "a time above 0, such as `\"90 seconds\"`" } else { "a time such as `\"90 seconds\"`" };
+    let wanted = if least > 0 {
+        "a time above 0, such as `\"90 seconds\"`"
+    } else {
+        "a time such as `\"90 seconds\"`"
+    };
     let ticks = read_duration(text).and_then(|duration| ticks(&duration).ok());
     ticks.filter(|&ticks| ticks >= least).ok_or_else(|| Fault::wrong(text, wanted))
 }
 
 fn read_duration(text: &str) -> Option<Value> {
     let (count, unit) = text.trim().rsplit_once(' ')?;
-    let (_, size) = UNITS.into_iter().find(|(name, _)| *name == unit.strip_suffix('s').unwrap_or(unit))?;
+    let (_, size) =
+        UNITS.into_iter().find(|(name, _)| *name == unit.strip_suffix('s').unwrap_or(unit))?;
     Some((read_fraction(count.trim())? * RBig::from(size)).into())
 }
 
@@ -87,7 +101,9 @@ fn read_fraction(text: &str) -> Option<RBig> {
 fn read_number(json: &Json) -> Option<Value> {
     match (json.as_i64(), json.as_f64()) {
         (Some(whole), _) => Some(Value::Int(whole)),
-        (_, Some(decimal)) if decimal.abs() < LARGEST_PLAIN as f64 => RBig::simplest_from_f64(decimal).map(Value::from),
+        (_, Some(decimal)) if decimal.abs() < LARGEST_PLAIN as f64 => {
+            RBig::simplest_from_f64(decimal).map(Value::from)
+        }
         _ => read_fraction(json.as_str()?).map(Value::from),
     }
 }
@@ -123,9 +139,13 @@ impl Saver<'_> {
     }
 
     /// Each value that has been worked out, by its holder's name.
-    pub(super) fn named<'v>(&mut self, all: impl Iterator<Item = (Holder<'v>, &'v Value)>) -> Named {
+    pub(super) fn named<'v>(
+        &mut self,
+        all: impl Iterator<Item = (Holder<'v>, &'v Value)>,
+    ) -> Named {
         let all = all.filter(|(_, value)| **value != Value::Void);
-        all.map(|((heading, ty), value)| (heading.name.to_string(), self.value(value, ty))).collect()
+        all.map(|((heading, ty), value)| (heading.name.to_string(), self.value(value, ty)))
+            .collect()
     }
 }
 
@@ -140,10 +160,12 @@ impl Restorer<'_> {
             (Type::Duration, Json::String(text)) => read_duration(text),
             (Type::Creature, Json::Null) => Some(Value::NOBODY),
             (Type::Creature, Json::String(name)) => Some(self.creature(name)?.into()),
-            (Type::Enum(id), Json::String(name)) => Some(Value::Int(self.variant(*id, name)?.into())),
-            (Type::List(item), Json::Array(items)) => {
-                Some(Value::list(items.iter().map(|it| self.value(it, item)).collect::<Read<Vec<_>>>()?))
+            (Type::Enum(id), Json::String(name)) => {
+                Some(Value::Int(self.variant(*id, name)?.into()))
             }
+            (Type::List(item), Json::Array(items)) => Some(Value::list(
+                items.iter().map(|it| self.value(it, item)).collect::<Read<Vec<_>>>()?,
+            )),
             (Type::Event(_) | Type::Reports(_), Json::Object(saved)) => self.record(saved, ty)?,
             (Type::Trait(_) | Type::Power(_), _) => self.power_value(json, ty)?,
             _ => None,
@@ -167,6 +189,15 @@ impl Restorer<'_> {
         let this = match (json, format::Power::deserialize(json)) {
             (Json::String(name), _) => PowerValue::new(NO_OWNER, self.power(name)?, 0),
             (_, Ok(saved)) => {
+                let named = saved.active.and_then(|id| self.maintained.get(&id));
+                if named.is_some_and(|it| {
+                    it.power != saved.power || saved.owner.as_ref() != Some(&it.user)
+                }) {
+                    return Err(Fault::wrong(
+                        json,
+                        "the `id` of a use of that power by that owner",
+                    ));
+                }
                 let owner = saved.owner.map_or(Ok(NO_OWNER), |name| self.creature(&name))?;
                 let active = saved.active.map_or(Handle::NONE, |id| self.use_handle(id));
                 PowerValue { active, ..self.copy(owner, &saved.power, saved.copy)? }
