@@ -9,6 +9,8 @@ mod compile;
 mod diagnostic;
 mod dice;
 mod load;
+#[cfg(feature = "cli")]
+mod lsp;
 mod parallel;
 mod play;
 mod source;

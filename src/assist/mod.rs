@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub use complete::{Completion, Completions};
 pub use hover::Hover;
+pub use navigation::References;
 pub use symbols::Symbol;
 
 use crate::check::Reference;

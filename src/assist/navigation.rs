@@ -8,6 +8,13 @@ use crate::check::Reference;
 use crate::load::Resolution;
 use crate::source::{FileId, Span};
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct References {
+    /// What is built in has none.
+    pub declaration: Option<Span>,
+    pub uses: Vec<Span>,
+}
+
 /// A declared thing, the same from whichever file it is seen.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Subject {
@@ -54,14 +61,16 @@ impl Assistant {
         Some(if in_force == span { subject.declared } else { in_force })
     }
 
-    /// The uses of the name at an offset, in every file of the workspace. The declaration is first.
-    pub fn references(&mut self, file: FileId, offset: u32) -> Result<Vec<Span>, Refusal> {
-        let Some((_, subject)) = self.subject_at(file, offset) else { return Ok(Vec::new()) };
+    /// Where the name at an offset stands, in every file of the workspace.
+    pub fn references(&mut self, file: FileId, offset: u32) -> Result<References, Refusal> {
+        let Some((_, subject)) = self.subject_at(file, offset) else {
+            return Ok(References::default());
+        };
         let mut files = self.all_files()?;
         files.push(file);
         let mut uses = self.uses(&subject, &files);
-        uses.sort_by_key(|&span| span != subject.declared);
-        Ok(uses)
+        uses.retain(|&span| span != subject.declared);
+        Ok(References { declaration: (!subject.is_built_in()).then_some(subject.declared), uses })
     }
 
     /// The uses of the name at an offset, in its own file.

@@ -7,6 +7,7 @@ pub(crate) mod disk;
 mod explain;
 pub(crate) mod failure;
 mod fmt;
+mod lsp;
 mod new;
 pub(crate) mod output;
 pub(crate) mod paths;
@@ -46,6 +47,8 @@ enum Command {
     New(new::Arguments),
     /// Say what a diagnostic's code means, with an example and its repair
     Explain(explain::Arguments),
+    /// Serve an editor, speaking the Language Server Protocol on standard input and output
+    Lsp(lsp::Arguments),
     /// Print the completion script for a shell
     Completions(completions::Arguments),
 }
@@ -59,6 +62,7 @@ impl Command {
             Self::Fmt(arguments) => fmt::run(&arguments),
             Self::New(arguments) => new::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),
+            Self::Lsp(_) => lsp::run(),
             Self::Completions(arguments) => completions::run(&arguments),
         }
     }

@@ -7,5 +7,6 @@ mod checker;
 mod errors;
 mod files;
 mod fmt;
+mod lsp;
 mod pow;
 mod starting;

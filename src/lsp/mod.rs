@@ -1,0 +1,158 @@
+//! The language server: `assist`, put into the terms of the Language Server Protocol.
+//!
+//! One thread reads messages and this one answers them in order. Diagnostics are worked out when no
+//! message is waiting, so that a burst of keystrokes is checked once.
+
+mod copies;
+mod diagnostics;
+mod documents;
+mod positions;
+mod requests;
+mod transport;
+mod uri;
+
+use std::io::{self, BufRead, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::{iter, thread};
+
+use documents::Documents;
+use serde_json::{Value, json};
+use transport::{Answer, Fault, Message};
+
+/// Whether the editor asked for a `shutdown` before it left.
+pub(crate) enum Ending {
+    Orderly,
+    Abrupt,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Starting,
+    Running,
+    ShutDown,
+}
+
+struct Server<W> {
+    output: W,
+    phase: Phase,
+    documents: Documents,
+    /// The editor will report changes on the disk, if it is asked to.
+    can_watch: bool,
+}
+
+/// Serves one editor until it says `exit` or its input ends.
+pub(crate) fn serve(
+    mut input: impl BufRead + Send + 'static,
+    output: impl Write,
+) -> io::Result<Ending> {
+    let (sender, inbox) = mpsc::channel();
+    thread::spawn(move || {
+        iter::from_fn(|| transport::read(&mut input)).try_for_each(|it| sender.send(it))
+    });
+    let mut server =
+        Server { output, phase: Phase::Starting, documents: Documents::new(), can_watch: false };
+    loop {
+        let waiting = inbox.try_recv().ok();
+        if waiting.is_none() && server.publish_next()? {
+            continue;
+        }
+        match waiting.or_else(|| inbox.recv().ok()) {
+            Some(Message::Notification { method, .. }) if method == "exit" => break,
+            Some(message) => server.receive(message)?,
+            None => break,
+        }
+    }
+    Ok(if server.phase == Phase::ShutDown { Ending::Orderly } else { Ending::Abrupt })
+}
+
+impl<W: Write> Server<W> {
+    fn receive(&mut self, message: Message) -> io::Result<()> {
+        match message {
+            Message::Request { id, method, params } => {
+                let answer = self.answer(&method, params)?;
+                transport::respond(&mut self.output, id, answer)
+            }
+            Message::Notification { method, params } if self.phase == Phase::Running => {
+                self.take_note(&method, params)
+            }
+            Message::Malformed { id, fault } => {
+                transport::respond(&mut self.output, id, Err(fault))
+            }
+            Message::Notification { .. } | Message::Response => Ok(()),
+        }
+    }
+
+    fn answer(&mut self, method: &str, params: Value) -> io::Result<Answer> {
+        Ok(match (self.phase, method) {
+            (Phase::Starting, "initialize") => Ok(self.initialize(&params)),
+            (Phase::Starting, _) => Err(Fault::NotInitialized),
+            (Phase::Running, "initialize") => {
+                Err(Fault::InvalidRequest("the server has already started"))
+            }
+            (Phase::Running, "shutdown") => {
+                while self.publish_next()? {}
+                self.phase = Phase::ShutDown;
+                Ok(Value::Null)
+            }
+            (Phase::Running, _) => self.guarded(|documents| documents.answer(method, params)),
+            (Phase::ShutDown, _) => Err(Fault::InvalidRequest("the server has shut down")),
+        })
+    }
+
+    /// Reads only what it needs, since editors differ in how they write the rest.
+    fn initialize(&mut self, params: &Value) -> Value {
+        let folders =
+            params["workspaceFolders"].as_array().into_iter().flatten().map(|it| &it["uri"]);
+        let folders = folders.chain([&params["rootUri"]]).filter_map(Value::as_str);
+        folders.for_each(|folder| self.documents.add_folder(folder));
+        self.can_watch = params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"]
+            == true;
+        self.phase = Phase::Running;
+        json!({
+            "capabilities": requests::capabilities(),
+            "serverInfo": { "name": "pow", "version": env!("CARGO_PKG_VERSION") },
+        })
+    }
+
+    /// A notification cannot be answered, so what is wrong with one goes to the editor's log.
+    fn take_note(&mut self, method: &str, params: Value) -> io::Result<()> {
+        if method == "initialized" && self.can_watch {
+            return self.ask_to_watch();
+        }
+        self.guarded(|documents| documents.take_note(method, params)).or_else(|fault| {
+            let entry = json!({ "type": 1, "message": format!("{method}: {fault}") });
+            transport::notify(&mut self.output, "window/logMessage", entry)
+        })
+    }
+
+    fn ask_to_watch(&mut self) -> io::Result<()> {
+        let registration = json!({
+            "id": "files",
+            "method": "workspace/didChangeWatchedFiles",
+            "registerOptions": { "watchers": [{ "globPattern": "**/*.pow" }] },
+        });
+        let params = json!({ "registrations": [registration] });
+        transport::request(&mut self.output, "client/registerCapability", params)
+    }
+
+    /// Brings one document's diagnostics up to date, and says whether any was behind.
+    fn publish_next(&mut self) -> io::Result<bool> {
+        let Some(uri) = self.documents.stale.pop_front() else { return Ok(false) };
+        if let Ok(Some(params)) = self.guarded(|documents| Ok(documents.news(uri))) {
+            transport::notify(&mut self.output, "textDocument/publishDiagnostics", json!(params))?;
+        }
+        Ok(true)
+    }
+
+    /// A bug of ours costs one answer, and not the editor's whole session.
+    fn guarded<T>(
+        &mut self,
+        work: impl FnOnce(&mut Documents) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        catch_unwind(AssertUnwindSafe(|| work(&mut self.documents))).unwrap_or_else(|_| {
+            self.documents.start_afresh();
+            Err(Fault::Internal)
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! The requests that the server answers.
+
+use gen_lsp_types::{self as lsp, CompletionItemKind as Icon, SymbolKind};
+use serde_json::{Value, json};
+
+use super::documents::Documents;
+use super::positions::{Locator, offset};
+use super::transport::{Answer, Fault, parse};
+use crate::assist::{Completion, Symbol};
+use crate::source::FileId;
+
+/// A file, and an offset in it.
+type Cursor = (FileId, u32);
+
+pub(super) fn capabilities() -> Value {
+    json!({
+        "positionEncoding": "utf-16",
+        "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Full, "save": true },
+        "completionProvider": { "triggerCharacters": ["."] },
+        "hoverProvider": true,
+        "definitionProvider": true,
+        "referencesProvider": true,
+        "documentHighlightProvider": true,
+        "renameProvider": { "prepareProvider": true },
+        "documentSymbolProvider": true,
+        "workspaceSymbolProvider": true,
+        "codeActionProvider": { "codeActionKinds": [lsp::CodeActionKind::QuickFix] },
+        "documentFormattingProvider": true,
+        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+    })
+}
+
+impl Documents {
+    pub(super) fn answer(&mut self, method: &str, params: Value) -> Answer {
+        match method {
+            "textDocument/completion" => self.at(parse(params)?, Self::completion),
+            "textDocument/hover" => self.at(parse(params)?, Self::hover),
+            "textDocument/definition" => self.at(parse(params)?, Self::definition),
+            "textDocument/documentHighlight" => self.at(parse(params)?, Self::highlights),
+            "textDocument/prepareRename" => self.at(parse(params)?, Self::prepare_rename),
+            "textDocument/references" => self.references(parse(params)?),
+            "textDocument/rename" => self.rename(parse(params)?),
+            "textDocument/documentSymbol" => self.outline(parse(params)?),
+            "textDocument/codeAction" => self.code_actions(parse(params)?),
+            "textDocument/formatting" => self.formatting(parse(params)?),
+            "workspace/symbol" => self.find_symbols(parse(params)?),
+            _ => Err(Fault::UnknownMethod(method.into())),
+        }
+    }
+
+    /// Answers a question about a place, or null if there is no such file.
+    fn at(
+        &mut self,
+        place: lsp::TextDocumentPositionParams,
+        answer: impl FnOnce(&mut Self, Cursor) -> Answer,
+    ) -> Answer {
+        let Some(file) = self.file(&place.text_document.uri) else { return Ok(Value::Null) };
+        answer(self, (file, offset(self.assistant.source(file), place.position)))
+    }
+
+    fn completion(&mut self, (file, offset): Cursor) -> Answer {
+        let found = self.assistant.complete(file, offset);
+        let range = self.locator().range(found.replaces);
+        let items =
+            found.items.into_iter().enumerate().map(|(rank, it)| completion_item(it, rank, range));
+        Ok(json!(lsp::CompletionList {
+            is_incomplete: found.partial,
+            items: items.collect(),
+            ..Default::default()
+        }))
+    }
+
+    fn hover(&mut self, (file, offset): Cursor) -> Answer {
+        Ok(json!(self.assistant.hover(file, offset).map(|hover| lsp::Hover {
+            range: Some(self.locator().range(hover.span)),
+            contents: markdown(hover.markdown).into(),
+        })))
+    }
+
+    fn definition(&mut self, (file, offset): Cursor) -> Answer {
+        let span = self.assistant.definition(file, offset);
+        Ok(json!(span.map(|span| self.locator().location(span)).transpose()?))
+    }
+
+    fn highlights(&mut self, (file, offset): Cursor) -> Answer {
+        let (spans, mut locator) = (self.assistant.occurrences(file, offset), self.locator());
+        Ok(spans.into_iter().map(|span| json!({ "range": locator.range(span) })).collect())
+    }
+
+    fn references(&mut self, params: lsp::ReferenceParams) -> Answer {
+        self.reload();
+        self.at(params.text_document_position_params, |this, (file, offset)| {
+            let found = this.assistant.references(file, offset)?;
+            let declaration = found.declaration.filter(|_| params.context.include_declaration);
+            let mut locator = this.locator();
+            declaration
+                .into_iter()
+                .chain(found.uses)
+                .map(|span| Ok(json!(locator.location(span)?)))
+                .collect()
+        })
+    }
+
+    fn prepare_rename(&mut self, (file, offset): Cursor) -> Answer {
+        let span = self.assistant.renamable(file, offset)?;
+        Ok(json!(self.locator().range(span)))
+    }
+
+    fn rename(&mut self, params: lsp::RenameParams) -> Answer {
+        // Edits worked out from a file's old text would damage its new one.
+        self.reload();
+        self.at(params.text_document_position_params, |this, (file, offset)| {
+            let edits = this.assistant.rename(file, offset, &params.new_name)?;
+            Ok(json!({ "changes": this.locator().changes(edits)? }))
+        })
+    }
+
+    fn outline(&mut self, params: lsp::DocumentSymbolParams) -> Answer {
+        let symbols = self.file(&params.text_document.uri).map(|file| self.assistant.symbols(file));
+        Ok(outline(symbols.unwrap_or_default(), &mut self.locator()))
+    }
+
+    fn find_symbols(&mut self, params: lsp::WorkspaceSymbolParams) -> Answer {
+        let (symbols, mut locator) = (self.assistant.find_symbols(&params.query)?, self.locator());
+        let located = symbols.into_iter().filter_map(|symbol| {
+            let location = locator.location(symbol.name_span).ok()?;
+            Some(json!({ "name": symbol.name, "kind": kinds(symbol.noun).0, "location": location }))
+        });
+        Ok(located.collect())
+    }
+
+    fn formatting(&mut self, params: lsp::DocumentFormattingParams) -> Answer {
+        let edit =
+            self.file(&params.text_document.uri).and_then(|file| self.assistant.format(file));
+        Ok(json!(Vec::from_iter(edit.map(|edit| self.locator().edit(edit)))))
+    }
+}
+
+fn completion_item(completion: Completion, rank: usize, range: lsp::Range) -> lsp::CompletionItem {
+    lsp::CompletionItem {
+        label: completion.label,
+        kind: Some(kinds(completion.noun).1),
+        detail: Some(completion.detail),
+        documentation: completion.doc.map(|doc| markdown(doc).into()),
+        sort_text: Some(format!("{rank:04}")),
+        text_edit: Some(lsp::TextEdit { range, new_text: completion.text }.into()),
+        ..Default::default()
+    }
+}
+
+fn markdown(value: String) -> lsp::MarkupContent {
+    lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
+}
+
+fn outline(symbols: Vec<Symbol>, locator: &mut Locator) -> Value {
+    let entry = |symbol: Symbol| {
+        json!({
+            "name": symbol.name,
+            "detail": symbol.title.as_deref().unwrap_or(symbol.noun),
+            "kind": kinds(symbol.noun).0,
+            "range": locator.range(symbol.span),
+            "selectionRange": locator.range(symbol.name_span),
+            "children": outline(symbol.children, locator),
+        })
+    };
+    symbols.into_iter().map(entry).collect()
+}
+
+/// The nearest things that the protocol has icons for.
+fn kinds(noun: &str) -> (SymbolKind, Icon) {
+    match noun {
+        "power" => (SymbolKind::Class, Icon::Class),
+        "trait" => (SymbolKind::Interface, Icon::Interface),
+        "condition" => (SymbolKind::Struct, Icon::Struct),
+        "character" | "object" => (SymbolKind::Object, Icon::Value),
+        "stat" | "derived value" | "roll" | "resource" => (SymbolKind::Property, Icon::Property),
+        "field" | "choice" | "report" => (SymbolKind::Field, Icon::Field),
+        "constant" => (SymbolKind::Constant, Icon::Constant),
+        "function" | "scenario" => (SymbolKind::Function, Icon::Function),
+        "rule" | "test" => (SymbolKind::Method, Icon::Method),
+        "enum" => (SymbolKind::Enum, Icon::Enum),
+        "variant" => (SymbolKind::EnumMember, Icon::EnumMember),
+        "event" => (SymbolKind::Event, Icon::Event),
+        "system" | "library" => (SymbolKind::Module, Icon::Module),
+        "file" => (SymbolKind::File, Icon::File),
+        "folder" => (SymbolKind::Package, Icon::Folder),
+        "keyword" => (SymbolKind::Key, Icon::Keyword),
+        _ => (SymbolKind::Variable, Icon::Variable),
+    }
+}

@@ -1,0 +1,155 @@
+//! JSON-RPC in frames. Whatever arrives is either understood or answered, and reading goes on.
+
+use std::fmt;
+use std::io::{self, BufRead, Read, Write};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::assist::Refusal;
+use crate::source::MAX_FILE_BYTES;
+
+/// Room for the largest file, with its line ends and quotes escaped.
+const MAX_MESSAGE_BYTES: u64 = 4 * MAX_FILE_BYTES as u64;
+
+pub(super) enum Message {
+    Request {
+        id: Value,
+        method: String,
+        params: Value,
+    },
+    Notification {
+        method: String,
+        params: Value,
+    },
+    /// To a request of ours, of which nothing depends on the outcome.
+    Response,
+    /// The id is null if none could be made out.
+    Malformed {
+        id: Value,
+        fault: Fault,
+    },
+}
+
+pub(super) type Answer = Result<Value, Fault>;
+
+/// Why a message has no proper answer.
+#[derive(Debug)]
+pub(super) enum Fault {
+    Unreadable(String),
+    InvalidRequest(&'static str),
+    UnknownMethod(String),
+    InvalidParams(String),
+    Internal,
+    NotInitialized,
+    Refused(String),
+}
+
+impl Fault {
+    fn code(&self) -> i32 {
+        match self {
+            Self::Unreadable(_) => -32700,
+            Self::InvalidRequest(_) => -32600,
+            Self::UnknownMethod(_) => -32601,
+            Self::InvalidParams(_) => -32602,
+            Self::Internal => -32603,
+            Self::NotInitialized => -32002,
+            Self::Refused(_) => -32803,
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unreadable(why) => write!(f, "cannot read the message: {why}"),
+            Self::InvalidRequest(why) => f.write_str(why),
+            Self::UnknownMethod(method) => write!(f, "there is no method `{method}`"),
+            Self::InvalidParams(why) => write!(f, "the parameters do not fit the method: {why}"),
+            Self::Internal => f.write_str("this is a bug in `pow`, not a mistake of yours"),
+            Self::NotInitialized => f.write_str("the first request must be `initialize`"),
+            Self::Refused(why) => f.write_str(why),
+        }
+    }
+}
+
+impl From<Refusal> for Fault {
+    fn from(Refusal(why): Refusal) -> Self {
+        Self::Refused(why)
+    }
+}
+
+pub(super) fn parse<T: DeserializeOwned>(params: Value) -> Result<T, Fault> {
+    serde_json::from_value(params).map_err(|error| Fault::InvalidParams(error.to_string()))
+}
+
+/// The next message, or `None` at the end of the input.
+pub(super) fn read(input: &mut impl BufRead) -> Option<Message> {
+    let unreadable = |why| Message::Malformed { id: Value::Null, fault: Fault::Unreadable(why) };
+    let Some(length) = read_headers(input)?.filter(|&length| length <= MAX_MESSAGE_BYTES) else {
+        return Some(unreadable("it has no usable `Content-Length`".into()));
+    };
+    let mut body = Vec::new();
+    input.take(length).read_to_end(&mut body).ok().filter(|&read| read as u64 == length)?;
+    Some(serde_json::from_slice(&body).map_or_else(|error| unreadable(error.to_string()), classify))
+}
+
+/// Reads past the headers, and gives the length that they state. It is looked for anywhere in a
+/// line, which finds the next message after a body whose own length was missing.
+fn read_headers(input: &mut impl BufRead) -> Option<Option<u64>> {
+    let (mut length, mut has_begun) = (None, false);
+    loop {
+        let mut line = Vec::new();
+        input.take(MAX_MESSAGE_BYTES).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
+        let line = String::from_utf8_lossy(&line).trim().to_ascii_lowercase();
+        if line.is_empty() && has_begun {
+            return Some(length);
+        }
+        has_begun |= !line.is_empty();
+        if let Some((_, stated)) = line.rsplit_once("content-length:") {
+            length = stated.trim().parse().ok();
+        }
+    }
+}
+
+fn classify(mut message: Value) -> Message {
+    let mut take = |key| message.get_mut(key).map(Value::take);
+    let is_response = take("result").or(take("error")).is_some();
+    let (id, params) = (take("id"), take("params").unwrap_or_default());
+    let is_id = |id: &Value| id.is_number() || id.is_string();
+    match (take("method"), id) {
+        (Some(Value::String(method)), None) => Message::Notification { method, params },
+        (Some(Value::String(method)), Some(id)) if is_id(&id) => {
+            Message::Request { id, method, params }
+        }
+        (None, Some(_)) if is_response => Message::Response,
+        (_, id) => Message::Malformed {
+            id: id.filter(is_id).unwrap_or_default(),
+            fault: Fault::InvalidRequest("a request is an object with a `method` and an `id`"),
+        },
+    }
+}
+
+pub(super) fn respond(output: &mut impl Write, id: Value, answer: Answer) -> io::Result<()> {
+    let error = |fault: Fault| json!({ "code": fault.code(), "message": fault.to_string() });
+    match answer {
+        Ok(result) => write(output, json!({ "id": id, "result": result })),
+        Err(fault) => write(output, json!({ "id": id, "error": error(fault) })),
+    }
+}
+
+pub(super) fn notify(output: &mut impl Write, method: &str, params: Value) -> io::Result<()> {
+    write(output, json!({ "method": method, "params": params }))
+}
+
+/// Each method is requested only once, so its name serves as the id.
+pub(super) fn request(output: &mut impl Write, method: &str, params: Value) -> io::Result<()> {
+    write(output, json!({ "id": method, "method": method, "params": params }))
+}
+
+fn write(output: &mut impl Write, mut message: Value) -> io::Result<()> {
+    message["jsonrpc"] = "2.0".into();
+    let body = message.to_string();
+    write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+    output.flush()
+}
