@@ -49,6 +49,14 @@ pub(super) struct Scope<'a> {
     pub places: Vec<Arg>,
 }
 
+impl<'a> Scope<'a> {
+    pub(super) fn new(body: &'a Body, given: &[Arg]) -> Self {
+        let mut places = given.to_vec();
+        places.resize(body.locals.len().max(given.len()), Arg::Int(0));
+        Self { locals: &body.locals, places }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Exits {
     pub leave_loop: Option<Mark>,
@@ -113,9 +121,7 @@ impl<'a> Builder<'a> {
         given: &[Arg],
         f: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let mut places = given.to_vec();
-        places.resize(body.locals.len().max(given.len()), Arg::Int(0));
-        let outer = std::mem::replace(&mut self.scope, Scope { locals: &body.locals, places });
+        let outer = std::mem::replace(&mut self.scope, Scope::new(body, given));
         self.span = body.expr.span;
         let result = f(self);
         self.scope = outer;

@@ -129,7 +129,7 @@ impl<'a> Builder<'a> {
         if matches!(on.ty, Type::List(_)) { NOTHING } else { fired }
     }
 
-    pub(super) fn command(&mut self, command: &'a Command) -> Arg {
+    pub(super) fn command(&mut self, command: &'a Command, verb: Verb) -> Arg {
         let who = self.expr(&command.who);
         let power = match command.power.kind {
             ExprKind::Power { power, .. } => Arg::Int(power.0 as i32),
@@ -138,10 +138,7 @@ impl<'a> Builder<'a> {
         let values = self.exprs(command.arguments.iter().map(|(_, value)| value));
         let targets = self.targets(&command.targets);
         let given = command.arguments.iter().map(|(given, _)| *given).collect();
-        self.value(
-            Op::Command(command.verb, given),
-            [who, power, targets].into_iter().chain(values),
-        )
+        self.value(Op::Command(verb, given), [who, power, targets].into_iter().chain(values))
     }
 
     /// One creature, or a list of creatures and lists.

@@ -130,9 +130,9 @@ impl<'a> Builder<'a> {
             K::Match(subject, arms) => self.matching(subject, arms, Self::expr),
             K::Block(statements) => self.block(statements),
             K::Fire { event, arguments, on } => self.fire(*event, arguments, on.as_deref()),
-            K::Command(command) => self.command(command),
+            K::Command(command) => self.command(command, command.verb),
             K::Ask { question, otherwise } => self.ask(question, otherwise),
-            K::Odds(measure, block) => self.odds(*measure, block),
+            K::Odds(_, block) => self.odds(block),
             _ => {
                 self.statement(expr);
                 NOTHING
@@ -342,14 +342,14 @@ impl<'a> Builder<'a> {
     }
 
     /// The block runs in a frame of its own, on a copy of this one's registers.
-    fn odds(&mut self, measure: Measure, block: &'a Expr) -> Arg {
+    fn odds(&mut self, block: &'a Expr) -> Arg {
         let given = self.registers_in_use();
-        let mut inner = Builder::new(self.image, given);
-        (inner.scope, inner.logged, inner.scripted) = (self.scope.clone(), false, true);
-        inner.span = self.span;
-        inner.tabulate(block);
-        let code = inner.finish(NOTHING, Role::Script);
-        self.value(Op::Odds(measure, Box::new(code)), registers(0, given))
+        let inquiry = Inquiry::new(block, || {
+            let mut inner = Builder::new(self.image, given);
+            (inner.scope, inner.span) = (self.scope.clone(), self.span);
+            inner
+        });
+        self.value(Op::Odds(Box::new(inquiry)), registers(0, given))
     }
 }
 

@@ -31,5 +31,5 @@ pub(crate) use image::{Image, Mode};
 pub(crate) use layout::{Layout, Listeners, Origin, StatusId, Storage};
 pub(crate) use op::*;
 pub(crate) use power::{Due, MaintainCode, PowerFrame, Upkeep};
-pub(crate) use script::Subject;
+pub(crate) use script::{Inquiry, Subject};
 pub(crate) use status::{HandlerCode, ModifierCode, PartsCode, StatusFrame, Watched};

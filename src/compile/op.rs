@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dashu_ratio::RBig;
 use smallvec::SmallVec;
 
-use super::Code;
+use super::Inquiry;
 use crate::check::typed::*;
 use crate::dice::Term;
 use crate::source::Span;
@@ -136,8 +136,8 @@ pub(crate) enum Op {
     /// Makes the next dice term the natural roll.
     Arm,
     Natural,
-    /// `[the frame's registers]`
-    Odds(Measure, Box<Code>),
+    /// `[the frame's registers]`: a mean, which for a `bool` is its chance.
+    Odds(Box<Inquiry>),
 
     // Conditions.
     /// `[creature, source?]`

@@ -1,6 +1,6 @@
 //! Scripts, tests and scenarios.
 
-use super::builder::{Builder, registers};
+use super::builder::{Builder, Scope, registers};
 use super::expr::NOTHING;
 use super::image::formula;
 use super::*;
@@ -15,23 +15,62 @@ pub(super) enum Destination {
     Ignored,
 }
 
-/// What `odds` and `sim` tabulate for a script.
+/// A script, or a `chance` or `mean` block, compiled for its odds.
+#[derive(Debug)]
+pub(crate) struct Inquiry {
+    /// Plays it, and reports on its subject.
+    pub code: Code,
+    pub subject: Subject,
+    pub footprint: Footprint,
+    /// If it ends in `uses`, whose refusal is one more outcome: the same with that as an error.
+    pub insisting: Option<Code>,
+}
+
+/// What `odds` and `sim` tabulate.
 #[derive(Clone, Debug)]
 pub(crate) enum Subject {
-    /// Its last value, as the only report.
+    /// The last value, as the only report.
     Value(Type),
     Reports(ScenarioId),
-    /// Whatever it changes.
-    Changes,
+    /// Whatever changes, and the `outcome` if it ends in a use.
+    Changes {
+        outcome: bool,
+    },
 }
 
 impl Subject {
-    pub(crate) fn of(script: &Expr) -> Self {
-        match &script.ty {
+    fn of(block: &Expr) -> Self {
+        match &block.ty {
             Type::Reports(id) => Self::Reports(*id),
-            Type::Nothing | Type::Event(_) => Self::Changes,
+            Type::Nothing | Type::Event(_) => Self::Changes { outcome: last_use(block).is_some() },
             ty => Self::Value(ty.clone()),
         }
+    }
+}
+
+impl Inquiry {
+    /// `start` makes a builder in the block's scope.
+    pub(super) fn new<'a>(block: &'a Expr, start: impl Fn() -> Builder<'a>) -> Self {
+        let compile = |insist| {
+            let mut builder = start();
+            (builder.logged, builder.scripted) = (false, true);
+            builder.tabulate(block, insist);
+            builder.finish(NOTHING, Role::Script)
+        };
+        let image = start().image;
+        Self {
+            code: compile(false),
+            subject: Subject::of(block),
+            footprint: Footprint::of_play(&image.program, &image.layout, [block]),
+            insisting: last_use(block).map(|_| compile(true)),
+        }
+    }
+}
+
+fn last_use(block: &Expr) -> Option<&Command> {
+    match &split(block).0.kind {
+        ExprKind::Command(command) if command.verb == Verb::Use => Some(command),
+        _ => None,
     }
 }
 
@@ -53,12 +92,12 @@ impl Image {
         (builder.finish(value, Role::Script), places)
     }
 
-    /// Code that plays a script and reports on its `Subject`.
-    pub(crate) fn question(&self, body: &Body, given: usize) -> Code {
-        let mut builder = Builder::new(self, 1 + given);
-        builder.scripted = true;
-        builder.within(body, &registers(1, given), |builder| builder.tabulate(&body.expr));
-        builder.finish(NOTHING, Role::Script)
+    pub(crate) fn inquiry(&self, body: &Body, given: usize) -> Inquiry {
+        Inquiry::new(&body.expr, || {
+            let mut builder = Builder::new(self, 1 + given);
+            builder.scope = Scope::new(body, &registers(1, given));
+            builder
+        })
     }
 }
 
@@ -107,11 +146,15 @@ impl<'a> Builder<'a> {
     }
 
     /// Plays a block and reports on its `Subject`.
-    pub(super) fn tabulate(&mut self, block: &'a Expr) {
+    fn tabulate(&mut self, block: &'a Expr, insist: bool) {
         let (last, rest) = split(block);
         rest.iter().for_each(|statement| self.step(statement));
         match (&last.kind, Subject::of(block)) {
-            (_, Subject::Changes) => self.step(last),
+            _ if let Some(command) = last_use(block).filter(|_| !insist) => {
+                self.span = last.span;
+                self.command(command, Verb::Try);
+            }
+            (_, Subject::Changes { .. }) => self.step(last),
             (ExprKind::Scenario(id, arguments), _) => self.tabulate_scenario(*id, arguments, Some),
             (ExprKind::Item(reports, wanted), _)
                 if let ExprKind::Scenario(id, arguments) = &reports.kind =>

@@ -7,6 +7,7 @@ mod human;
 mod json;
 mod load;
 mod nearest;
+pub(crate) mod odds;
 pub(crate) mod pages;
 mod printable;
 pub(crate) mod run;

@@ -59,6 +59,7 @@ mod tests {
     /// The codes of every stage.
     const CODES: &[&[&str]] = &[
         LoadMistake::VARIANTS,
+        odds::OddsMistake::VARIANTS,
         syntax::SyntaxMistake::VARIANTS,
         syntax_dice::DiceSlip::VARIANTS,
         check::NameMistake::VARIANTS,

@@ -12,7 +12,7 @@ impl Die {
         }
     }
 
-    pub(super) fn sides(&self) -> i64 {
+    pub(crate) fn sides(&self) -> i64 {
         match self {
             Die::Sides(sides) => *sides,
             Die::Fudge => 3,

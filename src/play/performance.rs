@@ -89,8 +89,8 @@ impl Performance<'_> {
                 Stop::Done(value) => return Ok(value),
                 Stop::Roll => machine.roll_aloud(|die| self.supply.face(die))?,
                 Stop::Prompt(prompt) => self.prompt(machine, &prompt)?,
-                Stop::Odds(measure, block) => {
-                    let odds = analysis::measure(machine.branch(block), measure)?;
+                Stop::Odds(inquiry) => {
+                    let odds = analysis::measure(machine, inquiry)?;
                     machine.answer(odds);
                 }
                 stop => {

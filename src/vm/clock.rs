@@ -63,6 +63,28 @@ impl World {
         uses.chain(self.conditions.iter().map(|it| (it.holder(), &it.timers)))
     }
 
+    /// Sets the clock to 0, and drops the deadlines that it will not reach.
+    pub(super) fn stop_timers_past(&mut self, horizon: i64) {
+        self.now = Value::Int(0);
+        if self.deadlines().all(|left| left <= horizon) {
+            return;
+        }
+        let conditions = self.conditions.edit().iter_mut().map(|it| &mut it.timers);
+        for timers in conditions.chain(self.uses.edit().iter_mut().map(|it| &mut it.timers)) {
+            timers.expiry.take_if(|expiry| expiry.left > horizon);
+            timers
+                .beats
+                .iter_mut()
+                .filter(|it| it.left > horizon)
+                .for_each(|it| it.left = UNBOUNDED);
+        }
+        for spent in self.spent.edit() {
+            if matches!(spent.recovery, Recovery::After(left) if left > horizon) {
+                spent.recovery = Recovery::After(UNBOUNDED);
+            }
+        }
+    }
+
     /// The time until each deadline.
     pub(crate) fn deadlines(&self) -> impl Iterator<Item = i64> {
         let spent = self.spent.iter().filter_map(|it| {
@@ -95,7 +117,7 @@ impl<'a> Machine<'a> {
     pub(super) fn deadline(&mut self, span: &Value) -> Flow<'a, i64> {
         let ticks = ticks(span)?.max(0);
         if let Some(census) = &mut self.counters.census {
-            census.longest_timer = census.longest_timer.max(ticks);
+            census.timers.insert(ticks);
         }
         let horizon = self.counters.plan.and_then(|plan| plan.horizon);
         Ok(if horizon.is_some_and(|horizon| ticks > horizon) { UNBOUNDED } else { ticks })

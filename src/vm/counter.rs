@@ -60,11 +60,23 @@ pub(crate) struct Plan {
 /// What trial runs have seen, from which a plan is made.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Census {
-    /// The values that additions have left in each cell.
-    pub values: FxHashMap<Address, FxHashSet<i64>>,
+    /// Each cell that is added to.
+    pub cells: FxHashMap<Address, Sightings>,
+    /// How many passes of loops this trial has made.
+    pub pass: u32,
     /// The most time that has passed in a world, in ticks.
     pub latest: i64,
-    pub longest_timer: i64,
+    /// The span of each timer.
+    pub timers: FxHashSet<i64>,
+}
+
+/// The values that additions have left in a cell.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sightings {
+    pub values: FxHashSet<i64>,
+    /// Whether it has had two values in one pass, unlike a count of rounds.
+    pub varies: bool,
+    by_pass: FxHashMap<u32, i64>,
 }
 
 #[derive(Clone, Default)]
@@ -73,6 +85,8 @@ pub(super) struct Counters<'a> {
     pub shifts: SmallVec<[Shift; 2]>,
     /// What answers have told of the values before the shifts: a counter, its least and its most.
     pub learned: Vec<(usize, i64, i64)>,
+    /// Whether the step that asked the last question has still to be completed.
+    pub is_retrying: bool,
     pub census: Option<Box<Census>>,
 }
 
@@ -172,9 +186,10 @@ impl Counters<'_> {
     #[inline]
     pub(super) fn record(&mut self, address: Address, value: i64) {
         if let Some(census) = &mut self.census {
-            let values = census.values.entry(address).or_default();
-            if values.len() < 1024 {
-                values.insert(value);
+            let seen = census.cells.entry(address).or_default();
+            if seen.values.len() < 1024 {
+                seen.values.insert(value);
+                seen.varies |= *seen.by_pass.entry(census.pass.min(1024)).or_insert(value) != value;
             }
         }
     }
@@ -191,6 +206,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn follow(&mut self, plan: &'a Plan) {
         self.counters.plan = Some(plan);
         self.counters.shifts = plan.counters.iter().map(|_| Shift::NONE).collect();
+        plan.horizon.inspect(|&horizon| self.world.stop_timers_past(horizon));
     }
 
     pub(crate) fn census(&mut self) -> &mut Option<Box<Census>> {
@@ -200,6 +216,7 @@ impl<'a> Machine<'a> {
     /// Answers a `Stop::Question`: the value before the shift is from `least` to `most`.
     pub(crate) fn learn(&mut self, counter: usize, least: i64, most: i64) {
         let known = self.counters.range(counter);
+        self.counters.is_retrying = true;
         self.counters.learned.push((counter, least.max(known.0), most.min(known.1)));
     }
 
@@ -210,7 +227,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn hand_over(&mut self, asking: bool) -> SmallVec<[Shift; 2]> {
         let addresses = self.counters.plan.map_or(&[][..], |plan| &plan.counters);
         let mut shifts: SmallVec<_> = addresses.iter().map(|_| Shift::NONE).collect();
-        if asking && !self.counters.learned.is_empty() {
+        if asking && self.counters.is_retrying {
             return shifts;
         }
         self.counters.learned.clear();
@@ -237,7 +254,7 @@ impl<'a> Machine<'a> {
             self.counters.learned.push((counter, value, value));
         }
         _ = self.pin_counters();
-        let addresses = self.counters.plan.take().map_or(&[][..], |plan| &plan.counters);
+        let addresses = self.counters.plan.map_or(&[][..], |plan| &plan.counters);
         self.transactions
             .iter_mut()
             .for_each(|transaction| transaction.pin(addresses, values, &self.engine.layout));

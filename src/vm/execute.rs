@@ -131,9 +131,9 @@ impl<'a> Machine<'a> {
             Op::NextModifier(id) => self.next_modifier(self.slot(*id, args)?, instruction),
             Op::Member(member) => self.member(self.power(args[0])?, *member, out),
             Op::Roll(dice) => self.before_roll(dice, instruction),
-            Op::Odds(measure, block) => {
+            Op::Odds(inquiry) => {
                 self.pin_counters()?;
-                Err(Stop::Odds(*measure, block).into())
+                Err(Stop::Odds(inquiry).into())
             }
             Op::Line => Err(Stop::Line(self.span()).into()),
             Op::Supply => {

@@ -10,7 +10,7 @@ use super::events::Firing;
 use super::uses::Transaction;
 use super::*;
 use crate::check::typed::*;
-use crate::compile::{Arg, Code, Image, Instruction, Layout, NONE, Op, Register};
+use crate::compile::{Arg, Code, Image, Inquiry, Instruction, Layout, NONE, Op, Register};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::run::{Limit, RunMistake};
 use crate::source::Span;
@@ -82,7 +82,7 @@ pub(crate) enum Stop<'a> {
     /// The clock has passed the plan's horizon.
     Beyond,
     Report(u32, Value),
-    Odds(Measure, &'a Code),
+    Odds(&'a Inquiry),
     Line(Span),
     Supply(Vec<i64>),
     Answers(Vec<bool>),
@@ -190,18 +190,21 @@ impl<'a> Machine<'a> {
         Self::new(engine, &engine.logged, engine.logged.idle(), world, &[])
     }
 
-    /// At `Stop::Odds`: a machine at the start of the block, in a copy of the present.
-    pub(crate) fn branch(&self, block: &'a Code) -> Self {
-        let variables: Vec<_> = self.current().args[1..].iter().map(|&arg| self.get(arg)).collect();
-        let machine =
-            Self::new(self.engine, &self.engine.quiet, block, self.world.clone(), &variables);
-        Self { interrupt: self.interrupt, ..machine }
+    /// At `Stop::Odds`: the variables that the block starts with.
+    pub(crate) fn captured(&self) -> Vec<Value> {
+        self.values(&self.current().args[1..])
+    }
+
+    /// About how many values it takes to copy or compare.
+    pub(crate) fn size(&self) -> usize {
+        let World { conditions, uses, .. } = &self.world;
+        self.stack.registers.len() + 4 * self.tasks.len() + 8 * (conditions.len() + uses.len())
     }
 
     pub(crate) fn run(&mut self) -> Result<Stop<'a>, Box<Diagnostic>> {
         loop {
             match self.step() {
-                Ok(()) => {}
+                Ok(()) => self.counters.is_retrying = false,
                 Err(Signal::Stop(stop)) => return Ok(stop),
                 Err(Signal::Fault(mistake)) => return Err(self.blame(*mistake)),
             }

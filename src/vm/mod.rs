@@ -39,16 +39,17 @@ mod uses;
 mod value;
 mod world;
 
-pub(crate) use counter::{Address, Census, Plan, Question, Shift, UNBOUNDED};
+pub(crate) use counter::{Address, Census, Plan, Question, Shift, Sightings, UNBOUNDED};
 pub(crate) use engine::Engine;
 pub(crate) use log::Log;
 pub use log::{Entry as LogEntry, Kind as LogKind};
-pub(crate) use machine::{Machine, Prompt, Stop};
+pub(crate) use machine::{MAX_STEPS, Machine, Prompt, Stop};
 pub(crate) use modifiers::Contribution;
 pub(crate) use number::{MAX_DIGITS, seconds, ticks};
 pub(crate) use roll::Request;
-pub(crate) use shared::Shared;
+pub(crate) use shared::{Shared, fingerprint};
 pub(crate) use slots::Slot;
+pub(crate) use uses::REFUSED;
 pub(crate) use value::{Handle, PowerValue, Value};
 pub(crate) use world::*;
 

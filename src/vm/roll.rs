@@ -43,6 +43,18 @@ impl Request {
         })
     }
 
+    /// Roughly how many outcomes there are, leaving explosions aside.
+    pub(crate) fn breadth(&self) -> f64 {
+        let sums = |term: &Term| term.count as f64 * term.die.sides() as f64;
+        match self {
+            Self::Sum(terms) => terms.iter().map(|(_, term)| sums(term)).sum(),
+            Self::Score(term, _) => sums(term),
+            Self::Faces(term) => (1..=term.count)
+                .map(|dice| 1.0 + (term.die.sides() - 1) as f64 / dice as f64)
+                .product(),
+        }
+    }
+
     /// The dice as they would be written.
     pub(crate) fn notation(&self) -> String {
         match self {

@@ -56,7 +56,7 @@ impl<T: Hash> Hash for Shared<T> {
 
 /// 128 bits of hash, which is enough to stand for the value: among a billion states, the chance
 /// that any two collide is under 1e-20.
-pub(super) fn fingerprint(value: &impl Hash) -> u128 {
+pub(crate) fn fingerprint(value: &impl Hash) -> u128 {
     let mut bytes = Bytes(SmallVec::new());
     value.hash(&mut bytes);
     xxhash_rust::xxh3::xxh3_128(&bytes.0)

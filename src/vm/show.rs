@@ -150,6 +150,15 @@ impl Engine {
         format!("{}{}", heading.name, key.unwrap_or_default())
     }
 
+    /// A slot as a script would name it: `Lyra.slots[3]`.
+    pub(crate) fn slot_path(&self, slot: Slot) -> String {
+        let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];
+        let key =
+            index.map(|domain| format!("[{}]", self.show(&Value::Int(slot.key), &domain.ty())));
+        let owner = &self.program.creatures[slot.of].heading.name;
+        format!("{owner}.{}{}", heading.name, key.unwrap_or_default())
+    }
+
     /// An attribute with its key: `hp`, `slots[3]`.
     pub(crate) fn slot_words(&self, slot: Slot) -> String {
         let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];

@@ -13,7 +13,8 @@ use crate::compile::{Aim, Arg, Layout, NONE, PowerFrame, Register, Role};
 use crate::diagnostic::counted;
 use crate::diagnostic::run::RunMistake;
 
-const REFUSED: u32 = 2;
+/// The variant of `Outcome`.
+pub(crate) const REFUSED: u32 = 2;
 
 #[derive(Clone, Debug, Hash)]
 pub(super) struct Transaction {

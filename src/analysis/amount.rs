@@ -1,0 +1,226 @@
+//! The arithmetic of probability, on floats or on whole numbers over a shared total.
+//!
+//! A row of amounts is stored flat, each in the same number of words, so that adding a multiple of
+//! one row to another allocates nothing.
+
+use dashu_base::{BitTest, Gcd};
+use dashu_int::{DoubleWord, UBig, Word};
+
+use crate::dice::{self, Weight};
+
+pub(super) trait Amount: Weight {
+    type Word: Copy + Default + PartialEq;
+
+    /// About how many picoseconds it takes to multiply and add one word.
+    const EFFORT: usize;
+
+    /// The words that any amount up to this total needs.
+    fn width(&self) -> usize;
+
+    fn as_words(&self) -> &[Self::Word];
+
+    /// What two totals must each be multiplied by to meet, unless they are equal.
+    fn to_meet(&self, other: &Self) -> Option<(Self, Self)>;
+
+    /// Divides out what all of these and their total have in common.
+    fn reduce<'w>(weights: impl Iterator<Item = &'w mut Self>, total: &mut Self)
+    where
+        Self: 'w;
+
+    /// Adds `factor` times each amount of `source` to the one at the same place in `target`.
+    fn add_multiple(
+        target: &mut [Self::Word],
+        width: usize,
+        source: &[Self::Word],
+        source_width: usize,
+        factor: &Self,
+    );
+
+    fn sum(amounts: &[Self::Word], width: usize) -> Self;
+
+    /// What is left of this without `part`, if anything is.
+    fn less(&self, part: &Self) -> Option<Self>;
+
+    fn over(&self, total: &Self) -> f64;
+
+    fn exact(&self) -> Option<&UBig>;
+
+    fn times(&self, other: &Self) -> Self {
+        let mut product = self.clone();
+        product *= other;
+        product
+    }
+}
+
+/// An amount with its total.
+#[derive(Clone, Debug)]
+pub(super) struct Share<A> {
+    pub amount: A,
+    pub total: A,
+}
+
+impl<A: Amount> Default for Share<A> {
+    fn default() -> Self {
+        Self { amount: A::default(), total: A::one() }
+    }
+}
+
+impl<A: Amount> Share<A> {
+    pub(super) fn add(&mut self, other: &Self) {
+        match self.total.to_meet(&other.total) {
+            None => self.amount += &other.amount,
+            Some((mine, theirs)) => {
+                self.total *= &mine;
+                self.amount *= &mine;
+                self.amount += &other.amount.times(&theirs);
+            }
+        }
+    }
+
+    pub(super) fn times(&self, weight: &A, total: &A) -> Self {
+        Self { amount: self.amount.times(weight), total: self.total.times(total) }
+    }
+
+    pub(super) fn probability(&self) -> f64 {
+        self.amount.over(&self.total)
+    }
+
+    pub(super) fn is_zero(&self) -> bool {
+        self.amount == A::default()
+    }
+}
+
+impl Amount for f64 {
+    type Word = f64;
+
+    const EFFORT: usize = 300;
+
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn as_words(&self) -> &[f64] {
+        std::slice::from_ref(self)
+    }
+
+    fn to_meet(&self, _: &Self) -> Option<(Self, Self)> {
+        None
+    }
+
+    fn reduce<'w>(_: impl Iterator<Item = &'w mut Self>, _: &mut Self) {}
+
+    #[inline]
+    fn add_multiple(target: &mut [f64], _: usize, source: &[f64], _: usize, factor: &f64) {
+        target.iter_mut().zip(source).for_each(|(sum, amount)| *sum += factor * amount);
+    }
+
+    fn sum(amounts: &[f64], _: usize) -> f64 {
+        amounts.iter().sum()
+    }
+
+    /// A difference as small as the rounding is taken for none.
+    fn less(&self, part: &f64) -> Option<f64> {
+        Some(self - part).filter(|rest| *rest > self * 1e-13)
+    }
+
+    fn over(&self, total: &f64) -> f64 {
+        self / total
+    }
+
+    fn exact(&self) -> Option<&UBig> {
+        None
+    }
+}
+
+impl Amount for UBig {
+    type Word = Word;
+
+    const EFFORT: usize = 500;
+
+    fn width(&self) -> usize {
+        self.bit_len().div_ceil(Word::BITS as usize).max(1)
+    }
+
+    fn as_words(&self) -> &[Word] {
+        UBig::as_words(self)
+    }
+
+    fn to_meet(&self, other: &Self) -> Option<(Self, Self)> {
+        (self != other).then(|| {
+            let common = self.gcd(other);
+            (other / &common, self / &common)
+        })
+    }
+
+    fn reduce<'w>(weights: impl Iterator<Item = &'w mut Self>, total: &mut Self) {
+        let (weights, mut common): (Vec<_>, _) = (weights.collect(), total.clone());
+        for weight in &weights {
+            if common.is_one() {
+                return;
+            }
+            common = common.gcd(&**weight);
+        }
+        weights.into_iter().chain([total]).for_each(|it| *it /= &common);
+    }
+
+    fn add_multiple(
+        target: &mut [Word],
+        width: usize,
+        source: &[Word],
+        source_width: usize,
+        factor: &UBig,
+    ) {
+        let factor = UBig::as_words(factor);
+        for (sum, amount) in target.chunks_exact_mut(width).zip(source.chunks_exact(source_width)) {
+            let amount =
+                &amount[..amount.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)];
+            // The longer of the two makes the inner loop.
+            let (long, short) =
+                if amount.len() < factor.len() { (factor, amount) } else { (amount, factor) };
+            for (place, &word) in short.iter().enumerate() {
+                add_product(&mut sum[place..], long, word);
+            }
+        }
+    }
+
+    fn sum(amounts: &[Word], width: usize) -> UBig {
+        let mut sum = vec![0; width];
+        amounts.chunks_exact(width).for_each(|amount| add_product(&mut sum, amount, 1));
+        UBig::from_words(&sum)
+    }
+
+    fn less(&self, part: &UBig) -> Option<UBig> {
+        (self > part).then(|| self - part)
+    }
+
+    /// Only the leading bits of each can matter.
+    fn over(&self, total: &UBig) -> f64 {
+        let surplus = self.bit_len().saturating_sub(128);
+        dice::ratio_to_f64(&(self >> surplus), &(total >> surplus))
+    }
+
+    fn exact(&self) -> Option<&UBig> {
+        Some(self)
+    }
+}
+
+/// `sum += number * word`, where the result is known to fit.
+#[inline]
+fn add_product(sum: &mut [Word], number: &[Word], word: Word) {
+    let (low, high) = sum.split_at_mut(number.len().min(sum.len()));
+    let mut carry = 0;
+    for (sum, &digit) in low.iter_mut().zip(number) {
+        // The carry goes in last, which keeps it off the multiplication's path.
+        let wide = DoubleWord::from(digit) * DoubleWord::from(word) + DoubleWord::from(*sum);
+        let (low, overflowed) = (wide as Word).overflowing_add(carry);
+        (*sum, carry) = (low, (wide >> Word::BITS) as Word + Word::from(overflowed));
+    }
+    for sum in high {
+        let overflowed;
+        (*sum, overflowed) = sum.overflowing_add(carry);
+        if !overflowed {
+            break;
+        }
+        carry = 1;
+    }
+}

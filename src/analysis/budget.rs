@@ -1,0 +1,42 @@
+//! The limits on exact odds. Work is counted and not timed, so that what one machine answers,
+//! every machine does.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// In about nanoseconds of a desktop core.
+const MAX_EFFORT: u64 = 8_000_000_000;
+const MAX_BYTES: usize = 1_000 << 20;
+
+pub(super) struct Budget<'a> {
+    pub effort: u64,
+    /// What the graph holds.
+    pub graph_bytes: usize,
+    /// What the waiting masses hold.
+    pub mass_bytes: usize,
+    interrupt: Option<&'a AtomicBool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exhausted {
+    Interrupted,
+    Spent,
+}
+
+impl<'a> Budget<'a> {
+    pub(super) fn new(interrupt: Option<&'a AtomicBool>) -> Self {
+        Self { effort: 0, graph_bytes: 0, mass_bytes: 0, interrupt }
+    }
+
+    #[inline]
+    pub(super) fn spend(&mut self, nanoseconds: usize) {
+        self.effort += nanoseconds as u64;
+    }
+
+    pub(super) fn check(&self) -> Result<(), Exhausted> {
+        if self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            return Err(Exhausted::Interrupted);
+        }
+        let fits = self.effort <= MAX_EFFORT && self.graph_bytes + self.mass_bytes <= MAX_BYTES;
+        if fits { Ok(()) } else { Err(Exhausted::Spent) }
+    }
+}

@@ -1,0 +1,340 @@
+//! The machine's stops as a graph. Machines that will play alike are one node, and what follows a
+//! node is worked out once, when play first gets there.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::amount::Amount;
+use super::budget::{Budget, Exhausted};
+use super::findings::Column;
+use super::{Query, changes, trial};
+use crate::compile::Subject;
+use crate::diagnostic::Diagnostic;
+use crate::dice::{self, Distribution, TooLarge};
+use crate::source::Span;
+use crate::vm::{Machine, Plan, Question, Request, Shift, Stop, UNBOUNDED, Value};
+
+pub(super) type NodeId = u32;
+pub(super) type Shifts = SmallVec<[Shift; 2]>;
+pub(super) type Reports = SmallVec<[(Column, Value); 1]>;
+pub(super) type Position = SmallVec<[u32; 8]>;
+
+/// About what a machine holds beyond its stack, and what a node does.
+const MACHINE_BYTES: usize = 1_500;
+const NODE_BYTES: usize = 200;
+
+pub(super) struct Graph<'a, A> {
+    pub query: &'a Query<'a>,
+    pub nodes: Vec<Node<'a, A>>,
+    pub shifts: Interner<Shifts>,
+    pub reports: Interner<Reports>,
+    pub positions: Interner<Position>,
+    pub budget: Budget<'a>,
+    identities: FxHashMap<u128, NodeId>,
+    tables: FxHashMap<Request, Option<Arc<Table<A>>>>,
+}
+
+/// What happens between two stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Edge {
+    /// In `Graph::shifts`, where 0 changes nothing.
+    pub shifts: u32,
+    /// In `Graph::reports`, where 0 is none.
+    pub reports: u32,
+    pub to: NodeId,
+}
+
+pub(super) struct Node<'a, A> {
+    pub kind: Kind<A>,
+    /// Kept for as long as some edge from here is not worked out.
+    pub machine: Option<Box<Machine<'a>>>,
+    pub position: u32,
+    pub span: Span,
+}
+
+pub(super) enum Kind<A> {
+    /// Dice whose outcomes have not been tried.
+    Unrolled,
+    Roll(Arc<Roll<A>>),
+    /// Dice with too many outcomes to try.
+    Vast,
+    Loop(Option<Edge>),
+    /// The edges for a counter that is at most the bound, and above it.
+    Test {
+        counter: usize,
+        bound: i64,
+        sides: [Option<Edge>; 2],
+    },
+    Read {
+        counter: usize,
+        edges: FxHashMap<i64, Edge>,
+    },
+    /// With what has changed, if that is asked for. A value may be a `Value::Counter`.
+    End(Reports),
+    Fault(Box<Diagnostic>),
+    Beyond,
+}
+
+pub(super) struct Roll<A> {
+    pub table: Arc<Table<A>>,
+    /// Each with its weight, and one of the table's outcomes that leads along it.
+    pub edges: Vec<(Edge, A, u32)>,
+    pub cut_off: A,
+    pub total: A,
+}
+
+pub(super) struct Table<A> {
+    pub request: Request,
+    pub odds: Distribution<Value, A>,
+}
+
+/// Numbers values as they are first met.
+#[derive(Clone)]
+pub(super) struct Interner<T> {
+    pub all: Vec<T>,
+    numbers: FxHashMap<T, u32>,
+}
+
+impl<T: Clone + Eq + std::hash::Hash> Interner<T> {
+    pub(super) fn starting_with(first: T) -> Self {
+        Self { all: vec![first], numbers: FxHashMap::default() }
+    }
+
+    pub(super) fn number(&mut self, value: T) -> u32 {
+        if value == self.all[0] {
+            return 0;
+        }
+        *self.numbers.entry(value).or_insert_with_key(|value| {
+            self.all.push(value.clone());
+            self.all.len() as u32 - 1
+        })
+    }
+}
+
+impl<'a, A: Amount> Graph<'a, A> {
+    /// A graph, and the edge into its first node.
+    pub(super) fn new(query: &'a Query<'a>, plan: &'a Plan) -> (Self, Edge) {
+        let mut graph = Self {
+            query,
+            nodes: Vec::new(),
+            shifts: Interner::starting_with(plan.counters.iter().map(|_| Shift::NONE).collect()),
+            reports: Interner::starting_with(Reports::new()),
+            positions: Interner::starting_with(Position::from_slice(&[u32::MAX])),
+            budget: Budget::new(query.interrupt),
+            identities: FxHashMap::default(),
+            tables: FxHashMap::default(),
+        };
+        let entry = graph.advance(&mut query.start(plan));
+        (graph, entry)
+    }
+
+    pub(super) fn kind(&self, node: NodeId) -> &Kind<A> {
+        &self.nodes[node as usize].kind
+    }
+
+    /// Runs a machine to its next stop.
+    fn advance(&mut self, machine: &mut Machine<'a>) -> Edge {
+        let mut reports = Reports::new();
+        let stop = trial::run(machine, &mut |column, value| reports.push((column, value)));
+        self.budget.spend(600 + 8 * machine.take_steps() as usize + 8 * machine.size());
+        machine.forget();
+        let shifts = machine.hand_over(matches!(stop, Ok(Stop::Question(_))));
+        let to = match stop {
+            Ok(Stop::Roll) => self.waiting(machine, || Kind::Unrolled),
+            Ok(Stop::Loop) => self.waiting(machine, || Kind::Loop(None)),
+            Ok(Stop::Question(Question::AtMost { counter, bound })) => {
+                self.waiting(machine, || Kind::Test { counter, bound, sides: [None; 2] })
+            }
+            Ok(Stop::Question(Question::Exactly { counter })) => {
+                self.waiting(machine, || Kind::Read { counter, edges: FxHashMap::default() })
+            }
+            Ok(Stop::Beyond) => self.last(1, || Kind::Beyond),
+            Ok(_) => match self.query.inquiry.subject {
+                Subject::Changes { .. } => {
+                    let changes = changes::list(self.query, &machine.world);
+                    let identity = 2 + u128::from(self.reports.number(changes.clone()));
+                    self.last(identity, || Kind::End(changes))
+                }
+                _ => self.last(0, || Kind::End(Reports::new())),
+            },
+            Err(diagnostic) => self.fault(diagnostic),
+        };
+        Edge { shifts: self.shifts.number(shifts), reports: self.reports.number(reports), to }
+    }
+
+    /// Mistakes of one kind at one place share a node.
+    fn fault(&mut self, diagnostic: Box<Diagnostic>) -> NodeId {
+        self.last(
+            crate::vm::fingerprint(&(diagnostic.code, diagnostic.span, &diagnostic.message)),
+            || Kind::Fault(diagnostic),
+        )
+    }
+
+    /// The node for a way that play ends.
+    fn last(&mut self, identity: u128, kind: impl FnOnce() -> Kind<A>) -> NodeId {
+        *self.identities.entry(identity).or_insert_with(|| {
+            self.budget.graph_bytes += NODE_BYTES;
+            self.nodes.push(Node {
+                kind: kind(),
+                machine: None,
+                position: 0,
+                span: Span::default(),
+            });
+            self.nodes.len() as NodeId - 1
+        })
+    }
+
+    /// The node for a machine that is waiting for an answer.
+    fn waiting(&mut self, machine: &Machine<'a>, kind: impl FnOnce() -> Kind<A>) -> NodeId {
+        *self.identities.entry(machine.identity()).or_insert_with(|| {
+            self.budget.graph_bytes += NODE_BYTES + bytes(machine);
+            self.budget.spend(500);
+            let (position, span) =
+                (self.positions.number(machine.position()), machine.stopped_at());
+            self.nodes.push(Node {
+                kind: kind(),
+                machine: Some(Box::new(machine.clone())),
+                position,
+                span,
+            });
+            self.nodes.len() as NodeId - 1
+        })
+    }
+
+    /// A node's machine: its own if this is the last edge to be worked out, and else a copy.
+    fn machine(&mut self, node: NodeId, last: bool) -> Box<Machine<'a>> {
+        let held = &mut self.nodes[node as usize].machine;
+        let machine = if last { held.take() } else { held.clone() };
+        let machine = machine.expect("a node keeps its machine until every edge is worked out");
+        self.budget.graph_bytes -= if last { bytes(&machine) } else { 0 };
+        machine
+    }
+
+    /// The edge out of a `Kind::Loop`.
+    pub(super) fn next_pass(&mut self, node: NodeId) -> Edge {
+        if let Kind::Loop(Some(edge)) = self.kind(node) {
+            return *edge;
+        }
+        let mut machine = self.machine(node, true);
+        machine.answer(Value::Void);
+        let edge = self.advance(&mut machine);
+        self.nodes[node as usize].kind = Kind::Loop(Some(edge));
+        edge
+    }
+
+    /// An edge out of a `Kind::Test`.
+    pub(super) fn side(&mut self, node: NodeId, above: bool) -> Edge {
+        let &Kind::Test { counter, bound, mut sides } = self.kind(node) else {
+            unreachable!("only a test has sides")
+        };
+        if let Some(edge) = sides[usize::from(above)] {
+            return edge;
+        }
+        let mut machine = self.machine(node, sides[usize::from(!above)].is_some());
+        let (least, most) = if above { (bound + 1, UNBOUNDED) } else { (-UNBOUNDED, bound) };
+        machine.learn(counter, least, most);
+        let edge = *sides[usize::from(above)].insert(self.advance(&mut machine));
+        self.nodes[node as usize].kind = Kind::Test { counter, bound, sides };
+        edge
+    }
+
+    /// An edge out of a `Kind::Read`.
+    pub(super) fn reading(&mut self, node: NodeId, value: i64) -> Edge {
+        let Kind::Read { counter, edges } = self.kind(node) else {
+            unreachable!("only a read has readings")
+        };
+        if let Some(edge) = edges.get(&value) {
+            return *edge;
+        }
+        let counter = *counter;
+        let mut machine = self.machine(node, false);
+        machine.learn(counter, value, value);
+        let edge = self.advance(&mut machine);
+        self.budget.graph_bytes += 40;
+        if let Kind::Read { edges, .. } = &mut self.nodes[node as usize].kind {
+            edges.insert(value, edge);
+        }
+        edge
+    }
+
+    /// Tries every outcome of a `Kind::Unrolled`, unless there are more than `most`.
+    pub(super) fn unroll(&mut self, node: NodeId, most: usize) -> Result<(), Exhausted> {
+        let request = self.nodes[node as usize].machine.as_ref().map(|machine| machine.request());
+        let Some(table) = request.and_then(|request| self.table(request, most)) else {
+            self.nodes[node as usize].kind = Kind::Vast;
+            return Ok(());
+        };
+        let mut machine = self.machine(node, false);
+        let mut roll = Roll {
+            table: table.clone(),
+            edges: Vec::new(),
+            cut_off: table.odds.cut_off.clone(),
+            total: table.odds.total.clone(),
+        };
+        let stack = machine.stack().clone();
+        // Outcomes that leave the same stack, as a comparison's do, are run on only once.
+        let (mut by_stack, mut by_edge) = (FxHashMap::default(), FxHashMap::default());
+        for (example, (value, weight)) in (0..).zip(&table.odds.outcomes) {
+            self.budget.check()?;
+            machine.restore_stack(&stack);
+            machine.rolled(value.clone());
+            let glided = machine.glide();
+            self.budget.spend(150 + 8 * machine.take_steps() as usize + 4 * machine.size());
+            let edge = match glided {
+                Err(diagnostic) => Edge { shifts: 0, reports: 0, to: self.fault(diagnostic) },
+                Ok(()) => *by_stack
+                    .entry(machine.stack_identity())
+                    .or_insert_with(|| self.advance(&mut machine.clone())),
+            };
+            let at = *by_edge.entry(edge).or_insert(roll.edges.len());
+            match roll.edges.get_mut(at) {
+                Some((_, total, _)) => *total += weight,
+                None => roll.edges.push((edge, weight.clone(), example)),
+            }
+        }
+        A::reduce(
+            roll.edges.iter_mut().map(|(_, weight, _)| weight).chain([&mut roll.cut_off]),
+            &mut roll.total,
+        );
+        self.budget.graph_bytes += roll.edges.len() * (64 + 8 * roll.total.width());
+        self.machine(node, true);
+        self.nodes[node as usize].kind = Kind::Roll(Arc::new(roll));
+        Ok(())
+    }
+
+    fn table(&mut self, request: Request, most: usize) -> Option<Arc<Table<A>>> {
+        let make = |request: &Request| {
+            let odds = Some(request)
+                .filter(|it| it.breadth() <= most as f64)
+                .and_then(|it| distribution::<A>(it).ok())?;
+            let words = odds.outcomes.len() * (8 + odds.total.width());
+            self.budget.graph_bytes += 8 * words;
+            self.budget.spend(40 * words);
+            Some(Arc::new(Table { request: request.clone(), odds }))
+        };
+        self.tables.entry(request).or_insert_with_key(make).clone()
+    }
+}
+
+fn bytes(machine: &Machine) -> usize {
+    MACHINE_BYTES + 16 * machine.size()
+}
+
+fn distribution<A: Amount>(request: &Request) -> Result<Distribution<Value, A>, TooLarge> {
+    fn of<T, A>(odds: Distribution<T, A>, value: impl Fn(T) -> Value) -> Distribution<Value, A> {
+        let outcomes =
+            odds.outcomes.into_iter().map(|(outcome, weight)| (value(outcome), weight)).collect();
+        Distribution { outcomes, cut_off: odds.cut_off, total: odds.total }
+    }
+    Ok(match request {
+        Request::Sum(terms) => of(dice::sum_odds(terms)?, Value::Int),
+        Request::Score(term, scores) => {
+            of(dice::scored_odds(term, &|face| Request::score(scores, face))?, Value::Int)
+        }
+        Request::Faces(term) => {
+            of(dice::faces_odds(term)?, |faces| Value::list(faces.into_iter().map(Value::Int)))
+        }
+    })
+}

@@ -1,0 +1,243 @@
+//! Simulation. Some first trials build as much of the graph as is worth it; the rest walk it on
+//! every thread, and hand over to the interpreter where they leave it.
+//!
+//! Each block of trials has its own stream of dice, and the graph is fixed before any is played, so
+//! the number of threads never changes a result.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use dashu_int::UBig;
+use rustc_hash::FxHashMap;
+
+use super::amount::Share;
+use super::budget::Exhausted;
+use super::findings::{Column, Findings, Tally};
+use super::graph::{Edge, Graph, Kind, NodeId};
+use super::mass::Key;
+use super::plan::{MAX_COUNTERS, Strategy};
+use super::walk::Walk;
+use super::{Halt, Query, trial};
+use crate::diagnostic::Mistake;
+use crate::diagnostic::run::RunMistake;
+use crate::dice::Generator;
+use crate::parallel;
+use crate::vm::{MAX_STEPS, Value};
+
+const BLOCK: u64 = 256;
+/// The graph is enough once this many trials in a row have stayed inside it.
+const SETTLED: u64 = 2_000;
+const MAX_GRAPH_BYTES: usize = 400 << 20;
+/// Dice with more outcomes than this are rolled, and not tabulated.
+const MAX_OUTCOMES: usize = 20_000;
+
+pub(crate) struct Sampling<'a> {
+    pub trials: u64,
+    pub seed: u64,
+    pub threads: usize,
+    /// Is told of each batch of trials as it is done.
+    pub progress: &'a (dyn Fn(u64) + Sync),
+}
+
+/// What one thread has counted.
+struct Counts {
+    trials: u64,
+    /// By position in `Graph::reports`.
+    reports: Vec<u64>,
+    values: FxHashMap<(Column, Value), u64>,
+    /// The first trial that went wrong.
+    halted: Option<(u64, Halt)>,
+}
+
+struct Job<'g, 'a, const N: usize> {
+    graph: &'g Graph<'a, f64>,
+    walk: Walk<N>,
+    sampling: &'g Sampling<'g>,
+    next_block: AtomicU64,
+    /// No block from this one on need be played.
+    last_block: AtomicU64,
+}
+
+pub(super) fn sample(
+    query: &Query,
+    strategy: &Strategy,
+    sampling: &Sampling,
+) -> Result<Findings, Halt> {
+    let (mut graph, entry) = Graph::new(query, &strategy.plan);
+    explore(&mut graph, entry, strategy, sampling.trials);
+    let mut all = match strategy.plan.counters.len() {
+        0..=2 => play::<2>(&graph, entry, sampling),
+        3..=4 => play::<4>(&graph, entry, sampling),
+        _ => play::<MAX_COUNTERS>(&graph, entry, sampling),
+    };
+    if let Some((trial, halt)) =
+        all.iter_mut().filter_map(|counts| counts.halted.take()).min_by_key(|(trial, _)| *trial)
+    {
+        let Halt::Mistake(mut diagnostic) = halt else { return Err(halt) };
+        diagnostic.message += &format!(", in trial {}", trial + 1);
+        return Err(diagnostic.into());
+    }
+    let trials: u64 = all.iter().map(|counts| counts.trials).sum();
+    if trials == 0 {
+        return Err(Box::new(RunMistake::Interrupted.at(None)).into());
+    }
+    let share = |count: u64| Share { amount: UBig::from(count), total: UBig::from(trials) };
+    let mut tally = Tally::default();
+    tally.ended = share(trials);
+    for counts in all {
+        for (made, count) in
+            graph.reports.all.iter().zip(counts.reports).filter(|&(_, count)| count > 0)
+        {
+            made.iter()
+                .for_each(|(column, value)| tally.record(*column, value.clone(), &share(count)));
+        }
+        counts
+            .values
+            .into_iter()
+            .for_each(|((column, value), count)| tally.record(column, value, &share(count)));
+    }
+    let mut findings = tally.findings(query, Some(trials));
+    for report in &mut findings.reports {
+        report.exact_mean = None;
+        report.outcomes.iter_mut().for_each(|outcome| outcome.exact = None);
+    }
+    Ok(findings)
+}
+
+/// Builds the graph where trials go, until they stay inside it, or building it has cost a fair
+/// part of what the interpreter alone would take.
+fn explore(graph: &mut Graph<f64>, entry: Edge, strategy: &Strategy, trials: u64) {
+    let allowance = trials.saturating_mul(200 + 8 * strategy.steps) / 4;
+    let (mut generator, mut settled) = (Generator::new(0), 0);
+    while settled < SETTLED.min(trials / 8) {
+        let size = graph.budget.graph_bytes;
+        if wander(graph, entry, &mut generator, allowance).is_err() {
+            break;
+        }
+        settled = if graph.budget.graph_bytes == size { settled + 1 } else { 0 };
+    }
+}
+
+/// One trial that builds what it needs of the graph.
+fn wander(
+    graph: &mut Graph<f64>,
+    mut edge: Edge,
+    generator: &mut Generator,
+    allowance: u64,
+) -> Result<(), Exhausted> {
+    let mut values = Key::from_elem(0, graph.shifts.all[0].len());
+    loop {
+        graph.budget.spend(25);
+        graph.budget.check()?;
+        if graph.budget.effort > allowance || graph.budget.graph_bytes > MAX_GRAPH_BYTES {
+            return Err(Exhausted::Spent);
+        }
+        let (node, shifts) = (edge.to, &graph.shifts.all[edge.shifts as usize]);
+        values.iter_mut().zip(shifts).for_each(|(value, shift)| *value = shift.apply(*value));
+        if let Kind::Unrolled = graph.kind(node) {
+            graph.unroll(node, MAX_OUTCOMES)?;
+        }
+        edge = match graph.kind(node) {
+            Kind::Roll(roll) => {
+                let mut left = generator.next_u64() as f64 / u64::MAX as f64;
+                let mut passed = |weight: f64| {
+                    left -= weight;
+                    left < 0.0
+                };
+                roll.edges.iter().find(|(_, weight, _)| passed(*weight)).unwrap_or(&roll.edges[0]).0
+            }
+            Kind::Loop(_) => graph.next_pass(node),
+            &Kind::Test { counter, bound, .. } => graph.side(node, values[counter] > bound),
+            &Kind::Read { counter, .. } => graph.reading(node, values[counter]),
+            _ => return Ok(()),
+        };
+    }
+}
+
+fn play<const N: usize>(graph: &Graph<f64>, entry: Edge, sampling: &Sampling) -> Vec<Counts> {
+    let blocks = sampling.trials.div_ceil(BLOCK);
+    let job = Job::<N> {
+        graph,
+        walk: Walk::new(graph, entry),
+        sampling,
+        next_block: 0.into(),
+        last_block: blocks.into(),
+    };
+    parallel::on_threads(sampling.threads.min(blocks.try_into().unwrap_or(usize::MAX)), || {
+        job.work()
+    })
+}
+
+impl<const N: usize> Job<'_, '_, N> {
+    fn work(&self) -> Counts {
+        let reports = vec![0; self.graph.reports.all.len()];
+        let mut counts = Counts { trials: 0, reports, values: FxHashMap::default(), halted: None };
+        loop {
+            let block = self.next_block.fetch_add(1, Ordering::Relaxed);
+            if block >= self.last_block.load(Ordering::Relaxed) {
+                return counts;
+            }
+            let (mut generator, before) =
+                (Generator::for_block(self.sampling.seed, block), counts.trials);
+            for trial in block * BLOCK..self.sampling.trials.min((block + 1).saturating_mul(BLOCK))
+            {
+                if self.graph.query.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+                    return counts;
+                }
+                if let Err(halt) = self.trial(&mut generator, &mut counts) {
+                    self.last_block.fetch_min(block, Ordering::Relaxed);
+                    counts.halted = Some((trial, halt));
+                    return counts;
+                }
+                counts.trials += 1;
+            }
+            (self.sampling.progress)(counts.trials - before);
+        }
+    }
+
+    #[inline]
+    fn trial(&self, generator: &mut Generator, counts: &mut Counts) -> Result<(), Halt> {
+        match self.walk.play(generator, &mut counts.reports, MAX_STEPS) {
+            Some((node, _)) if matches!(self.graph.kind(node), Kind::End(changes) if changes.is_empty()) => {
+                Ok(())
+            }
+            Some((node, values)) => self.finish(node, &values, generator, counts),
+            None => Err(Box::new(RunMistake::NeverEnds { steps: MAX_STEPS }.at(None)).into()),
+        }
+    }
+
+    /// Goes on from a node that the walk has left at.
+    fn finish(
+        &self,
+        node: NodeId,
+        values: &[i64],
+        generator: &mut Generator,
+        counts: &mut Counts,
+    ) -> Result<(), Halt> {
+        let mut record = |column, value| *counts.values.entry((column, value)).or_default() += 1;
+        let node = &self.graph.nodes[node as usize];
+        match (&node.kind, &node.machine) {
+            (Kind::Fault(diagnostic), _) => Err(diagnostic.clone().into()),
+            (Kind::End(changes), _) => {
+                for (column, value) in changes {
+                    record(
+                        *column,
+                        if let Value::Counter(at) = value {
+                            Value::Int(values[usize::from(*at)])
+                        } else {
+                            value.clone()
+                        },
+                    );
+                }
+                Ok(())
+            }
+            (_, Some(machine)) => {
+                let mut machine = (**machine).clone();
+                machine.take_back(values);
+                // A trial that has begun is finished, so that every report has the same count.
+                machine.interrupt = None;
+                trial::play(self.graph.query, &mut machine, generator, record)
+            }
+            (_, None) => Err(Halt::Beyond),
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! Exact odds: moving all the probability through the graph, merging it wherever paths meet.
+//!
+//! The nodes that are least far through the program go first, so that everything that can meet at
+//! a node has arrived before it is left.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::amount::{Amount, Share};
+use super::budget::Exhausted;
+use super::findings::{Findings, Tally};
+use super::graph::{Edge, Graph, Kind, NodeId, Position};
+use super::loops::Loops;
+use super::mass::{Mass, Portion, Thin};
+use super::plan::Strategy;
+use super::{Halt, Query, witness};
+use crate::diagnostic::odds::{Growth, OddsMistake};
+use crate::diagnostic::run::RunMistake;
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::vm::{Address, Value};
+
+/// The most tests that a portion passes through before it stops to merge with others.
+const TESTS_IN_A_ROW: usize = 16;
+
+struct Spread<'a, A: Amount> {
+    graph: Graph<'a, A>,
+    strategy: &'a Strategy,
+    waiting: FxHashMap<NodeId, Mass<A>>,
+    queue: BTreeMap<Position, Vec<NodeId>>,
+    loops: Loops,
+    tally: Tally<A>,
+    /// The node being left.
+    at: NodeId,
+}
+
+enum Stopped {
+    Exhausted(Exhausted),
+    Vast,
+    Halt(Halt),
+}
+
+impl From<Exhausted> for Stopped {
+    fn from(exhausted: Exhausted) -> Self {
+        Self::Exhausted(exhausted)
+    }
+}
+
+pub(super) fn spread<A: Amount>(query: &Query, strategy: &Strategy) -> Result<Findings, Halt> {
+    let (graph, entry) = Graph::<A>::new(query, &strategy.plan);
+    let loops = Loops::new(&strategy.plan);
+    let (waiting, queue, tally) = Default::default();
+    let mut spread = Spread { graph, strategy, waiting, queue, loops, tally, at: entry.to };
+    let start = Mass::certain(strategy.plan.counters.len(), strategy.dense);
+    let result =
+        spread.send(start.whole(&A::one(), &A::one()), entry, 0).and_then(|()| spread.run());
+    match (result, spread.fault(entry)) {
+        (Err(Stopped::Halt(halt)), _) => Err(halt),
+        (Err(Stopped::Exhausted(Exhausted::Interrupted)), _) => {
+            Err(Box::new(RunMistake::Interrupted.at(None)).into())
+        }
+        (_, Some(fault)) => Err(fault.into()),
+        (Err(stopped), None) => Err(spread.too_much(matches!(stopped, Stopped::Vast)).into()),
+        (Ok(()), None) => Ok(spread.tally.findings(query, None)),
+    }
+}
+
+impl<A: Amount> Spread<'_, A> {
+    fn run(&mut self) -> Result<(), Stopped> {
+        while let Some((_, nodes)) = self.queue.pop_first() {
+            // What a loop sends back to its own nodes belongs to its next pass.
+            let take = |node| self.waiting.remove(&node).map(|mass| (node, mass));
+            let mut batch: Vec<_> = nodes.into_iter().filter_map(take).collect();
+            let bytes: Vec<_> = batch.iter().map(|(_, mass)| mass.bytes()).collect();
+            batch.iter_mut().for_each(|(_, mass)| mass.trim());
+            let is_cut = self.loops.is_spent(&self.graph, &batch);
+            for ((node, mass), bytes) in batch.into_iter().zip(bytes) {
+                self.at = node;
+                self.graph.budget.check()?;
+                self.graph.budget.spend(300 + bytes / 8);
+                match (is_cut, mass.rows.is_empty()) {
+                    (_, true) => {}
+                    (true, _) => {
+                        self.tally.unresolved.add(&mass.whole(&A::one(), &mass.total).share())
+                    }
+                    _ => self.leave(node, mass)?,
+                }
+                self.graph.budget.mass_bytes = self.graph.budget.mass_bytes.saturating_sub(bytes);
+            }
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self, node: NodeId, mut mass: Mass<A>) -> Result<(), Stopped> {
+        let one = A::one();
+        if let Kind::Unrolled = self.graph.kind(node) {
+            self.graph.unroll(node, usize::MAX)?;
+        }
+        match self.graph.kind(node) {
+            Kind::Roll(roll) => {
+                let (roll, total) = (roll.clone(), mass.total.times(&roll.total));
+                let whole = mass.whole(&roll.cut_off, &total);
+                if roll.cut_off != A::default() {
+                    self.tally.unresolved.add(&whole.share());
+                }
+                roll.edges.iter().try_for_each(|(edge, weight, _)| {
+                    self.send(Portion { weight, ..whole.clone() }, *edge, 0)
+                })
+            }
+            Kind::Loop(_) => {
+                let edge = self.graph.next_pass(node);
+                self.send(mass.whole(&one, &mass.total), edge, 0)
+            }
+            &Kind::Test { counter, bound, .. } => {
+                self.test(mass.whole(&one, &mass.total), node, counter, bound, 0)
+            }
+            &Kind::Read { counter, .. } => mass.by_value(counter, |value, portion| {
+                let edge = self.graph.reading(node, value);
+                self.send(portion, edge, 0)
+            }),
+            Kind::End(changes) => {
+                let share = mass.whole(&one, &mass.total).share();
+                for (column, value) in changes {
+                    let &Value::Counter(counter) = value else {
+                        self.tally.record(*column, value.clone(), &share);
+                        continue;
+                    };
+                    mass.by_value(counter.into(), |value, portion| {
+                        self.tally.record(*column, Value::Int(value), &portion.share());
+                        self.graph.budget.check()
+                    })?;
+                }
+                self.tally.ended.add(&share);
+                Ok(())
+            }
+            Kind::Unrolled | Kind::Vast | Kind::Fault(_) | Kind::Beyond => Err(Stopped::Vast),
+        }
+    }
+
+    fn test(
+        &mut self,
+        portion: Portion<A>,
+        node: NodeId,
+        counter: usize,
+        bound: i64,
+        tests: usize,
+    ) -> Result<(), Stopped> {
+        self.loops.note_test(counter, bound);
+        for (above, side) in [false, true].into_iter().zip(portion.split(counter, bound)) {
+            if let Some(side) = side.filter(|side| !side.is_empty()) {
+                let edge = self.graph.side(node, above);
+                self.send(side, edge, tests + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a portion along an edge, and straight on through any tests.
+    fn send(&mut self, mut portion: Portion<A>, edge: Edge, tests: usize) -> Result<(), Stopped> {
+        self.graph.budget.check()?;
+        self.graph.budget.spend(40 + 4 * portion.rows.len() + 4 * portion.total.width());
+        if edge.shifts != 0 {
+            portion.shift(&self.graph.shifts.all[edge.shifts as usize]);
+        }
+        let is_last = matches!(self.graph.kind(edge.to), Kind::End(changes) if changes.is_empty());
+        if edge.reports != 0 || is_last {
+            let share = portion.share();
+            for (column, value) in &self.graph.reports.all[edge.reports as usize] {
+                self.tally.record(*column, value.clone(), &share);
+            }
+            if is_last {
+                self.tally.ended.add(&share);
+                return Ok(());
+            }
+        }
+        match self.graph.kind(edge.to) {
+            &Kind::Test { counter, bound, .. } if tests < TESTS_IN_A_ROW => {
+                self.test(portion, edge.to, counter, bound, tests)
+            }
+            Kind::Beyond => Err(Stopped::Halt(Halt::Beyond)),
+            Kind::Fault(fault) if RunMistake::is_exhaustion(fault) => {
+                Err(Stopped::Halt(fault.clone().into()))
+            }
+            Kind::Fault(_) => {
+                self.tally.faults.entry(edge.to).or_default().add(&portion.share());
+                Ok(())
+            }
+            _ => self.deposit(&portion, edge.to),
+        }
+    }
+
+    fn deposit(&mut self, portion: &Portion<A>, node: NodeId) -> Result<(), Stopped> {
+        let mass = self.waiting.entry(node).or_insert_with(|| {
+            let position =
+                &self.graph.positions.all[self.graph.nodes[node as usize].position as usize];
+            self.queue.entry(position.clone()).or_default().push(node);
+            Mass::empty(portion.total.clone(), self.strategy.dense)
+        });
+        let (grown, work) = mass.add(portion).map_err(|Thin| Stopped::Halt(Halt::Thin))?;
+        self.graph.budget.mass_bytes += grown * size_of::<A::Word>();
+        self.graph.budget.spend(work * A::EFFORT / 1_000 + grown);
+        Ok(())
+    }
+
+    /// The likeliest mistake that some path makes, with the chance of making one there.
+    fn fault(&self, entry: Edge) -> Option<Box<Diagnostic>> {
+        let diagnostic = |node| {
+            if let Kind::Fault(diagnostic) = self.graph.kind(node) {
+                Some(diagnostic)
+            } else {
+                None
+            }
+        };
+        let faults = self
+            .tally
+            .faults
+            .iter()
+            .filter_map(|(&node, share)| Some((node, diagnostic(node)?, share)));
+        let (node, fault, _) =
+            faults.clone().max_by(|a, b| a.2.probability().total_cmp(&b.2.probability()))?;
+        let mut share = Share::<A>::default();
+        faults
+            .filter(|(_, it, _)| (it.code, it.span) == (fault.code, fault.span))
+            .for_each(|(.., it)| share.add(it));
+        Some(witness::explained(
+            &self.graph,
+            entry,
+            node,
+            (**fault).clone(),
+            &share,
+            self.queue.is_empty(),
+        ))
+    }
+
+    fn too_much(&self, is_vast: bool) -> Box<Diagnostic> {
+        let node = &self.graph.nodes[self.at as usize];
+        let widest = self.waiting.values().max_by_key(|mass| mass.bytes());
+        let growth = match (&node.machine, widest, self.loops.longest()) {
+            (Some(machine), ..) if is_vast => Growth::Dice(machine.request().notation()),
+            (.., Some((passes @ 2_000.., span))) => {
+                return Box::new(OddsMistake::TooMuchWork(Growth::Loop(passes)).at(span));
+            }
+            (_, Some(mass), _) if mass.bytes() > 10_000 => {
+                Growth::Counters { names: self.counter_names(mass), exact: mass.total.width() > 4 }
+            }
+            _ => Growth::Situations {
+                count: self.graph.nodes.len(),
+                names: witness::differences(&self.graph),
+            },
+        };
+        Box::new(
+            OddsMistake::TooMuchWork(growth)
+                .at(Some(node.span).filter(|span| span.start != span.end)),
+        )
+    }
+
+    /// The counters that take several values at once.
+    fn counter_names(&self, mass: &Mass<A>) -> Vec<String> {
+        let (one, engine) = (A::one(), self.graph.query.engine);
+        let ranges = mass.whole(&one, &one).window.into_iter().zip(&self.strategy.plan.counters);
+        let name = |((least, most), address): ((i64, i64), &Address)| {
+            let name = match *address {
+                Address::Slot(_, slot) => format!("`{}`", engine.slot_path(slot)),
+                Address::Clock(_) => "the clock".into(),
+                Address::Register(_) => "a `var`".into(),
+            };
+            (least < most).then(|| format!("{name} (about {} values)", most - least + 1))
+        };
+        ranges.filter_map(name).collect()
+    }
+}

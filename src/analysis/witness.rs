@@ -1,0 +1,124 @@
+//! Explaining a failure from the graph: dice that lead to a mistake, and what makes it so large.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::amount::{Amount, Share};
+use super::changes;
+use super::graph::{Edge, Graph, Kind, NodeId};
+use super::mass::Key;
+use crate::check::typed::Type;
+use crate::diagnostic::{Diagnostic, listed};
+use crate::dice;
+
+/// The most states searched for dice that lead to a mistake.
+const SEARCH: usize = 1_000_000;
+const SHOWN_ROLLS: usize = 12;
+
+struct Visit {
+    node: NodeId,
+    values: Key,
+    /// The visit before, and the outcome that was rolled there.
+    from: Option<(usize, Option<u32>)>,
+}
+
+/// Adds its probability, and dice that lead to it, to a mistake made on some paths.
+pub(super) fn explained<A: Amount>(
+    graph: &Graph<A>,
+    entry: Edge,
+    fault: NodeId,
+    mut diagnostic: Diagnostic,
+    share: &Share<A>,
+    is_complete: bool,
+) -> Box<Diagnostic> {
+    let rolls = rolls(graph, entry, fault).unwrap_or_default();
+    if rolls.is_empty() && share.probability() > 1.0 - 1e-12 {
+        return Box::new(diagnostic);
+    }
+    let fraction = share.amount.exact().zip(share.total.exact()).and_then(|(amount, total)| {
+        let (numerator, denominator) =
+            dice::lowest_terms(std::slice::from_ref(amount), total).pop()?;
+        Some(format!("{numerator}/{denominator}")).filter(|fraction| fraction.len() <= 20)
+    });
+    let percent = match 100.0 * share.probability() {
+        percent @ 0.01.. => format!("{percent:.2}%"),
+        percent => format!("{percent:.1e}%"),
+    };
+    let chance = fraction.map_or(percent.clone(), |fraction| format!("{fraction} ({percent})"));
+    diagnostic.message +=
+        &format!(", with probability {}{chance}", if is_complete { "" } else { "at least " });
+    if !rolls.is_empty() {
+        let more =
+            rolls.len().checked_sub(SHOWN_ROLLS + 1).map(|more| format!("{} more rolls", more + 1));
+        let dice = listed(rolls.into_iter().take(SHOWN_ROLLS).chain(more), "and then");
+        diagnostic.message += &format!(", as when {dice}");
+    }
+    Box::new(diagnostic)
+}
+
+/// The shortest run of rolls that leads to a node.
+fn rolls<A: Amount>(graph: &Graph<A>, entry: Edge, goal: NodeId) -> Option<Vec<String>> {
+    let follow = |edge: Edge, values: &Key, from| {
+        let shifts = graph.shifts.all[edge.shifts as usize].iter();
+        Visit {
+            node: edge.to,
+            values: shifts.zip(values).map(|(shift, &value)| shift.apply(value)).collect(),
+            from,
+        }
+    };
+    let mut visits = vec![follow(entry, &Key::from_elem(0, graph.shifts.all[0].len()), None)];
+    let (mut seen, mut open) = (FxHashSet::default(), VecDeque::from([0]));
+    let mut found = loop {
+        let at = open.pop_front().filter(|_| visits.len() < SEARCH)?;
+        if visits[at].node == goal {
+            break at;
+        }
+        for (edge, example) in edges(graph, &visits[at]) {
+            let next = follow(edge, &visits[at].values, Some((at, example)));
+            if seen.insert((next.node, next.values.clone())) {
+                open.push_back(visits.len());
+                visits.push(next);
+            }
+        }
+    };
+    let mut rolls = Vec::new();
+    while let Some((before, example)) = visits[found].from {
+        if let (Kind::Roll(roll), Some(example)) = (graph.kind(visits[before].node), example) {
+            let (value, engine) =
+                (&roll.table.odds.outcomes[example as usize].0, graph.query.engine);
+            let ty =
+                if value.items().is_empty() { Type::Int } else { Type::List(Type::Int.into()) };
+            rolls.push(format!(
+                "{} gives {}",
+                roll.table.request.notation(),
+                engine.show(value, &ty)
+            ));
+        }
+        found = before;
+    }
+    rolls.reverse();
+    Some(rolls)
+}
+
+fn edges<A: Amount>(
+    graph: &Graph<A>,
+    Visit { node, values, .. }: &Visit,
+) -> Vec<(Edge, Option<u32>)> {
+    let only = match graph.kind(*node) {
+        Kind::Roll(roll) => {
+            return roll.edges.iter().map(|&(edge, _, example)| (edge, Some(example))).collect();
+        }
+        Kind::Loop(edge) => *edge,
+        Kind::Test { counter, bound, sides } => sides[usize::from(values[*counter] > *bound)],
+        Kind::Read { counter, edges } => edges.get(&values[*counter]).copied(),
+        _ => None,
+    };
+    only.into_iter().map(|edge| (edge, None)).collect()
+}
+
+/// What the latest machines differ in, most varied first.
+pub(super) fn differences<A: Amount>(graph: &Graph<A>) -> Vec<String> {
+    let latest = graph.nodes.iter().rev().take(200_000).filter_map(|node| node.machine.as_deref());
+    changes::differences(graph.query.engine, &latest.step_by(97).take(500).collect::<Vec<_>>())
+}
