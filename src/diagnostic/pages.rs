@@ -69,6 +69,7 @@ mod tests {
         syntax_line::Slip::VARIANTS,
         state::StateMistake::VARIANTS,
         state::StateWarning::VARIANTS,
+        run::RunMistake::VARIANTS,
     ];
 
     #[test]

@@ -84,7 +84,7 @@ pub(crate) enum RunMistake {
     NeverEnds {
         steps: u64,
     },
-    TooDeep(Limit),
+    NestedTooDeep(Limit),
     TooLarge(Limit),
     Interrupted,
     /// Play reached code in which the checker found a mistake.
@@ -195,7 +195,7 @@ impl Mistake for RunMistake {
             Self::NeverEnds { steps } => it
                 .says(format!("this was still running after {} million steps, which is the limit", steps / 1_000_000))
                 .help("look for a loop whose condition never changes, or something that repeats through a very long wait"),
-            Self::TooDeep(limit) | Self::TooLarge(limit) => limit.word(it),
+            Self::NestedTooDeep(limit) | Self::TooLarge(limit) => limit.word(it),
             Self::Interrupted => it.says("interrupted"),
             Self::Unchecked => it.says("play reached code that has a mistake in it").help("run `pow check`; if that finds nothing, this is a bug in `pow`"),
         }

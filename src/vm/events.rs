@@ -114,7 +114,7 @@ impl<'a> Machine<'a> {
         out: Register,
     ) -> Flow<'a> {
         if self.events.len() >= MAX_EVENTS {
-            return Err(RunMistake::TooDeep(Limit::Events(MAX_EVENTS)).into());
+            return Err(RunMistake::NestedTooDeep(Limit::Events(MAX_EVENTS)).into());
         }
         let fields = fields.iter().cloned().chain([subject.into()]).collect();
         self.events.push(Firing { event, subject, fields });

@@ -343,7 +343,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn call(&mut self, code: &'a Code, out: Register, given: Given) -> Flow<'a> {
         if self.stack.callers.len() >= MAX_CALLS {
-            return Err(RunMistake::TooDeep(Limit::Calls(MAX_CALLS)).into());
+            return Err(RunMistake::NestedTooDeep(Limit::Calls(MAX_CALLS)).into());
         }
         self.put(out, Value::Void);
         let stack = &mut self.stack;
@@ -390,7 +390,7 @@ impl<'a> Machine<'a> {
 
     fn run_nested(&mut self, code: &'a Code, given: Given) -> Flow<'a, Value> {
         if self.nesting >= MAX_NESTING {
-            return Err(RunMistake::TooDeep(Limit::Formulas(MAX_NESTING as usize)).into());
+            return Err(RunMistake::NestedTooDeep(Limit::Formulas(MAX_NESTING as usize)).into());
         }
         let depth = self.stack.callers.len();
         self.nesting += 1;

@@ -2,21 +2,20 @@
 //! examples on the error pages.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::Value;
 
-use crate::pow::{Project, Run, files_in};
+use crate::pow::{Project, Run, files_in, repository};
 
 fn check(text: &str, options: &[&str]) -> Run {
     Project::new().file("a.pow", text).pow(&[&["check"], options].concat())
 }
 
-fn diagnostics(text: &str) -> Vec<Value> {
-    check(text, &["--format", "json"]).json()["diagnostics"].as_array().unwrap().clone()
-}
-
-fn errors(text: &str) -> Vec<Value> {
-    diagnostics(text).into_iter().filter(|it| it["severity"] == "error").collect()
+fn errors(path: &Path) -> Vec<Value> {
+    let report = Project::new().pow(&["check", "--format", "json", path.to_str().unwrap()]).json();
+    let diagnostics = report["diagnostics"].as_array().unwrap();
+    diagnostics.iter().filter(|it| it["severity"] == "error").cloned().collect()
 }
 
 /// Compares the source and the messages below it with `snapshots/<folder>/<name>.snap`.
@@ -39,11 +38,20 @@ fn assert_none(faults: &[String]) {
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 
-/// Each line marked `# error` has one and no other line does; `# error: word` must say that word.
 #[test]
 fn conformance_errors_fall_on_the_marked_lines() {
-    for (name, text) in files_in("tests/conformance/errors", "pow") {
-        let errors = errors(&text);
+    assert_marks("tests/conformance/errors");
+}
+
+#[test]
+fn what_the_language_forbids_is_an_error() {
+    assert_marks("tests/language/errors");
+}
+
+/// Each line marked `# error` has one and no other line does; `# error: word` must say that word.
+fn assert_marks(folder: &str) {
+    for (name, text) in files_in(folder, "pow") {
+        let errors = errors(&repository(&format!("{folder}/{name}.pow")));
         let marks: Vec<_> = (1..)
             .zip(text.lines())
             .filter_map(|(number, line)| Some((number, line.split_once("# error")?.1)))

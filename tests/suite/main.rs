@@ -8,5 +8,6 @@ mod errors;
 mod files;
 mod fmt;
 mod lsp;
+mod language;
 mod pow;
 mod starting;
