@@ -88,6 +88,8 @@ pub(super) struct Shape {
     pub own_aim: Aim,
     pub maintained: bool,
     pub triggered: bool,
+    /// It may be learned again, when its choices have already been made.
+    pub trained: bool,
     /// It is a power, so nothing can replace its clauses.
     pub settled: bool,
     /// One of its clauses or traits could not be read, so it may have more than it seems to.

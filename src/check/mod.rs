@@ -148,6 +148,11 @@ impl Checked {
         (result, findings.diagnostics)
     }
 
+    /// The code and place of each mistake found so far.
+    pub(crate) fn reported(&self) -> impl Iterator<Item = (&'static str, Option<Span>)> {
+        self.facts.reported.iter().copied()
+    }
+
     /// What a top-level name means, in whichever file it is declared.
     pub(crate) fn find(&self, name: &str) -> Option<Item> {
         self.facts.items.get(name)?.last()?.meaning

@@ -8,6 +8,7 @@ use clap::{Args, ValueHint};
 use super::disk::{self, Disk};
 use super::failure::{Failure, Outcome};
 use super::output;
+use crate::diagnostic::{self, Diagnostic};
 use crate::load::{LibraryFiles, Loaded, Workspace};
 use crate::source::FileId;
 
@@ -76,6 +77,38 @@ impl Together {
         let loaded = workspace.load(&roots);
         output::diagnostics(&loaded.diagnostics, &loaded.sources);
         if loaded.has_errors() { Err(Failure::Reported) } else { Ok((workspace, loaded)) }
+    }
+}
+
+impl Settings {
+    /// As `Workspace::visit_each`, with each setting laid over the programs that have its name.
+    pub(crate) fn visit_each<T: Send>(
+        &self,
+        workspace: &mut Workspace,
+        roots: &[FileId],
+        visit: impl Fn(&Loaded) -> T + Send + Sync,
+    ) -> Outcome<(Vec<T>, Vec<Diagnostic>)> {
+        if self.list.is_empty() {
+            return Ok(workspace.visit_each(roots, visit));
+        }
+        let (mut visited, mut diagnostics) = (Vec::new(), Vec::new());
+        let mut unused: Vec<_> = self.list.iter().map(|setting| &setting.name).collect();
+        for &root in roots {
+            let (plain, mut files) = (workspace.load(&[root]), vec![root]);
+            for setting in self.list.iter().filter(|it| plain.checked.find(&it.name).is_some()) {
+                unused.retain(|&name| *name != setting.name);
+                files.push(setting.add_to(workspace, &files));
+            }
+            let loaded = workspace.load(&files);
+            visited.push(visit(&loaded));
+            diagnostics.extend(loaded.diagnostics);
+        }
+        match unused.first() {
+            Some(name) => {
+                Err(Failure::call(format!("none of these files has a `const` named `{name}`")))
+            }
+            None => Ok((visited, diagnostic::sorted(diagnostics, workspace.sources()))),
+        }
     }
 }
 

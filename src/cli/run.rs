@@ -10,7 +10,7 @@ use super::output;
 use super::paths::Together;
 use super::script::{Script, any_seed, log_text};
 use super::state_file::StateFile;
-use crate::diagnostic::{JsonDiagnostic, printable};
+use crate::diagnostic::{JsonDiagnostic, printable, printable_line};
 use crate::play::{Played, Rules, Session, State, Value};
 use crate::vm::LogEntry;
 
@@ -64,14 +64,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let seed = arguments.seed.unwrap_or_else(any_seed);
     let mut session = Session::new(&Rules::new(workspace, loaded), seed);
     session.supply_dice(&arguments.dice);
-    let play = |session: &mut Session| session.run_named(&name, &script, None);
-    let mut played = match &arguments.state {
+    let play = |session: &mut Session| play(session, &name, &script);
+    let (played, has_changed) = match &arguments.state {
         Some(path) => StateFile::new(path).play(&mut session, play)?,
         None => play(&mut session),
     };
-    if played.error().is_none() {
-        played.diagnostics.extend(session.unused_dice());
-    }
     if arguments.seed.is_none() && session.supply.has_drawn {
         output::note(&format!("rolling with `--seed {seed}`"));
     }
@@ -80,9 +77,28 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         Format::Json => print_json(&played, &session, seed),
     };
     output::diagnostics(&played.diagnostics, session.rules().sources());
+    if let (Some(path), Some(_), true) = (&arguments.state, played.error(), has_changed) {
+        let path = path.display().to_string();
+        output::note(&format!(
+            "the lines before that one were played, and are saved in `{}`",
+            printable_line(&path)
+        ));
+    }
     // The process is about to end, which frees large rules sooner than dropping them does.
     std::mem::forget(session);
     verdict(printed, played.error().is_none())
+}
+
+/// Also tells whether the play has changed. Faces left over undo all of it, since any of the
+/// others may have gone to the wrong die.
+fn play(session: &mut Session, name: &str, script: &str) -> (Played, bool) {
+    let before = session.clone();
+    let mut played = session.run_named(name, script, None);
+    if let (None, Some(unused)) = (played.error(), session.unused_dice()) {
+        played.diagnostics.push(unused);
+        (played.value, *session) = (None, before.clone());
+    }
+    (played, !session.has_same_state(&before))
 }
 
 fn print(played: &Played) -> Outcome {

@@ -115,6 +115,14 @@ impl RunMistake {
         diagnostic.code == <&str>::from(&Self::Unchecked)
     }
 
+    /// Whether a diagnostic tells of something that went round in a circle.
+    pub(crate) fn is_circular(diagnostic: &Diagnostic) -> bool {
+        let (who, name) = Default::default();
+        [Self::CircularSheet { who, name }, Self::NestedTooDeep(Limit::Calls(0))]
+            .iter()
+            .any(|it| diagnostic.code == <&str>::from(it))
+    }
+
     /// Whether a diagnostic tells of work that was cut short.
     pub(crate) fn is_exhaustion(diagnostic: &Diagnostic) -> bool {
         [Self::NeverEnds { steps: 0 }, Self::Interrupted]

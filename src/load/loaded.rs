@@ -2,8 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 use super::store::Store;
 use crate::check::Checked;
+use crate::diagnostic::run::RunMistake;
 use crate::diagnostic::{self, Diagnostic};
 use crate::source::{FileId, Sources};
 use crate::syntax::ast::{Declaration, DeclarationKind, PowerKind};
@@ -43,6 +46,18 @@ fn bears_on_the_start(declaration: &Declaration) -> bool {
     }
 }
 
+/// Evaluation runs into what the checker has already reported, such as a cycle.
+fn without_echoes(evaluation: &[Diagnostic], checked: &Checked) -> Vec<Diagnostic> {
+    if evaluation.is_empty() {
+        return Vec::new();
+    }
+    let has_cycle = checked.reported().any(|(code, _)| code == "cycle");
+    let places: FxHashSet<_> = checked.reported().map(|(_, span)| span).collect();
+    let is_echo =
+        |it: &&Diagnostic| places.contains(&it.span) || (has_cycle && RunMistake::is_circular(it));
+    evaluation.iter().filter(|it| !is_echo(it)).cloned().collect()
+}
+
 /// A whole program, checked.
 #[derive(Clone)]
 pub struct Loaded {
@@ -71,7 +86,11 @@ impl Loaded {
             engine = Arc::new(built).into();
             found
         });
-        diagnostics.extend_from_slice(evaluation);
+        diagnostics.extend(if has_errors {
+            without_echoes(evaluation, &checked)
+        } else {
+            evaluation.clone()
+        });
         let has_errors = has_errors || !evaluation.is_empty();
         let diagnostics = diagnostic::sorted(diagnostics, sources);
         Self { checked, sources: sources.clone(), diagnostics, roots, has_errors, engine }

@@ -109,3 +109,10 @@ impl fmt::Display for LoadError {
 }
 
 impl std::error::Error for LoadError {}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let names = self.loaded.roots.iter().map(|&file| self.sources().get(file).name());
+        out.debug_tuple("Rules").field(&names.collect::<Vec<_>>()).finish()
+    }
+}

@@ -13,6 +13,9 @@ use crate::source::{Sources, Span};
 /// The most values that all the sheets together may store.
 const MAX_SLOTS: u64 = 20_000_000;
 
+/// Each const on a long circle would go round it anew, so only this many do.
+const MAX_CIRCLES: usize = 16;
+
 /// Stands in a slot while its value is being worked out.
 const UNDER_WAY: Value = Value::Application(Handle::NONE);
 
@@ -28,6 +31,7 @@ impl Engine {
             machine: Machine::idle(&engine, World::default()),
             found: Vec::new(),
             spent: false,
+            circles: 0,
         };
         setup.run();
         let (start, found) = (setup.machine.world, setup.found);
@@ -41,6 +45,7 @@ struct Setup<'a> {
     found: Vec<Diagnostic>,
     /// Whether a limit on work has been reached, so that nothing more is tried.
     spent: bool,
+    circles: usize,
 }
 
 impl<'a> Setup<'a> {
@@ -83,7 +88,8 @@ impl<'a> Setup<'a> {
             return;
         }
         let Err(mut diagnostic) = self.machine.inspect(f) else { return };
-        self.spent = RunMistake::is_exhaustion(&diagnostic);
+        self.circles += usize::from(RunMistake::is_circular(&diagnostic));
+        self.spent = RunMistake::is_exhaustion(&diagnostic) || self.circles >= MAX_CIRCLES;
         let place = *diagnostic.span.get_or_insert(span);
         let is_new = !self
             .found

@@ -121,7 +121,8 @@ impl<'a> Typer<'a> {
                     ));
                 }
                 Named::Choice(id) => {
-                    let required = learns && program.choices[id].default.is_none();
+                    let required =
+                        learns && !shape.trained && program.choices[id].default.is_none();
                     let positional = !verb.takes_inputs();
                     openings
                         .push((Given::Choice(id), Opening { heading, ty, required, positional }));
@@ -129,7 +130,7 @@ impl<'a> Typer<'a> {
                 _ => {}
             }
         }
-        if verb == Verb::Knows {
+        if verb == Verb::Knows || (learns && shape.trained) {
             openings.push((Given::Training, Opening::training()));
         }
         openings

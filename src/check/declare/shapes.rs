@@ -120,6 +120,7 @@ impl Checker {
         shape.incomplete |= parent.incomplete;
         shape.maintained |= parent.maintained;
         shape.triggered |= parent.triggered;
+        shape.trained |= parent.trained;
         if parent.own_aim != Aim::None {
             shape.aim = parent.own_aim;
         }
@@ -239,6 +240,7 @@ impl Shape {
                 self.aim = self.own_aim;
             }
             Ast::Trigger { .. } => self.triggered = true,
+            Ast::Training(_) => self.trained = true,
             Ast::Maintain(_) => self.maintained = true,
             Ast::Broken(_) => self.incomplete = true,
             _ => {}

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::failure::{Failure, Outcome, verdict};
 use super::output;
-use super::paths::Each;
+use super::paths::{Each, Settings};
 use crate::check::typed::Test;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::load::Loaded;
@@ -30,6 +30,8 @@ const MANY_TESTS: usize = 8;
 pub(super) struct Arguments {
     #[command(flatten)]
     paths: Each,
+    #[command(flatten)]
+    settings: Settings,
     /// Run only the tests whose names hold this text, in any case
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
@@ -76,10 +78,12 @@ struct Report<'a> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let (workspace, roots) = arguments.paths.read()?;
+    let (mut workspace, roots) = arguments.paths.read()?;
     let trees = roots.iter().map(|&file| (file, workspace.unit(file).ast.clone())).collect();
     let (batches, diagnostics) =
-        workspace.visit_each(&roots, |loaded| arguments.batch(loaded, &trees));
+        arguments
+            .settings
+            .visit_each(&mut workspace, &roots, |loaded| arguments.batch(loaded, &trees))?;
     let declared: usize = batches.iter().map(|batch| batch.declared).sum();
     let report = Report::new(batches, diagnostics, workspace.sources(), arguments.coverage);
     if let Some(filter) = &arguments.filter

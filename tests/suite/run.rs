@@ -1,0 +1,133 @@
+//! `pow run`.
+
+use serde_json::json;
+
+use crate::pow::{Project, Run, repository};
+
+fn run(arguments: &[&str]) -> Run {
+    Project::new().pow(&[&["run"], arguments].concat())
+}
+
+fn tour(arguments: &[&str]) -> Run {
+    run(&[&[repository("tests/conformance/tour.pow").to_str().unwrap()], arguments].concat())
+}
+
+#[test]
+fn the_last_value_stands_alone_on_the_last_line() {
+    let cases = [
+        ("1 + 2", "3"),
+        ("-7 / 2", "-7/2"),
+        ("1 < 2", "true"),
+        ("\"a {1}\"", "a 1"),
+        ("90 minutes", "90 minutes"),
+        ("[\"a\", \"b\"]", "[\"a\", \"b\"]"),
+    ];
+    for (script, value) in cases {
+        let expected = Run { status: 0, stdout: format!("{value}\n"), stderr: String::new() };
+        assert_eq!(run(&["-e", script]), expected);
+    }
+    assert_eq!(run(&["-e", "let n = 1"]).exits(0).stdout, "");
+}
+
+#[test]
+fn each_e_is_a_line_and_f_reads_a_file_or_standard_input() {
+    assert_eq!(run(&["-e", "let n = 2 # two", "-e", "n * n"]).stdout, "4\n");
+    let project = Project::new().file("scene.txt", "\u{FEFF}let n = 3\r\nn * n\r\n");
+    assert_eq!(project.pow(&["run", "-f", "scene.txt"]).stdout, "9\n");
+    assert_eq!(project.pow_with_input(&["run", "-f", "-"], "5").stdout, "5\n");
+}
+
+#[test]
+fn a_wrong_call_exits_with_2() {
+    run(&[]).exits(2);
+    run(&["gone.pow", "-e", "1"]).exits(2);
+    run(&["-e", "d6", "--dice", "six"]).exits(2);
+    assert!(run(&["-f", "gone.txt"]).exits(2).stderr.contains("cannot read `gone.txt`"));
+}
+
+#[test]
+fn a_seed_is_told_only_if_dice_were_rolled_and_replays_them() {
+    let first = run(&["-e", "20d100"]).exits(0);
+    let seed: String = first.stderr.chars().filter(char::is_ascii_digit).collect();
+    let again = run(&["-e", "20d100", "--seed", &seed]);
+    assert_eq!((&again.stdout, &*again.stderr), (&first.stdout, ""));
+    assert_ne!(run(&["-e", "20d100"]).stdout, first.stdout);
+    assert_eq!(run(&["-e", "d6", "--dice", "2"]).stderr, "");
+}
+
+#[test]
+fn dice_supply_the_first_faces_and_must_all_fit() {
+    assert_eq!(run(&["-e", "d20 + dF", "--dice", "12, -1"]).stdout.lines().last(), Some("11"));
+    assert!(run(&["-e", "d20 + 3d1", "--dice", "12"]).exits(0).stdout.ends_with("\n15\n"));
+    assert!(run(&["-e", "d6", "--dice", "7"]).exits(1).stderr.contains("[no-such-face]"));
+    assert!(run(&["-e", "d6", "--dice", "1,2"]).exits(1).stderr.contains("[unused-dice]"));
+}
+
+#[test]
+fn set_overrides_a_const() {
+    let run = tour(&["--set", "strain_window=2 days", "-e", "strain_window"]);
+    assert_eq!(run.exits(0).stdout, "2 days\n");
+}
+
+#[test]
+fn a_refusal_exits_with_1_and_gives_the_figures() {
+    let run = tour(&["-e", "Ysolde.oil = 1", "-e", "Ysolde uses Flare on Brute", "--dice", "3"]);
+    let run = run.exits(1);
+    assert!(run.stderr.contains("Ysolde cannot use Flare: needs 2 oil, has 1"), "{}", run.stderr);
+    assert!(run.stdout.starts_with("Ysolde's oil falls from 7 to 1\n"));
+}
+
+#[test]
+fn a_state_keeps_the_lines_before_an_error_and_nothing_of_a_run_with_faces_over() {
+    let project = Project::new().file("a.pow", "resource hp max 9\ncharacter Ada {}");
+    let run = |rest: &[&str]| project.pow(&[&["run", "a.pow", "--state", "s.json"], rest].concat());
+    let failed = run(&["-e", "Ada.hp = 5", "-e", "Ada.hp = 4; say 1 / 0"]).exits(1);
+    assert!(failed.stderr.contains("are saved in `s.json`"), "{}", failed.stderr);
+    run(&["-e", "Ada.hp -= d4", "--dice", "1,1"]).exits(1);
+    assert_eq!(run(&["-e", "Ada.hp"]).stdout, "5\n");
+}
+
+#[test]
+fn json_holds_the_value_the_log_and_the_state() {
+    let report = run(&["-e", "2d6 / 2", "--dice", "3,4", "--format", "json"]).exits(0).json();
+    assert_eq!((&report["value"], &report["shown"]), (&json!(3.5), &json!("7/2")));
+    let line = json!({"kind": "roll", "depth": 0, "text": "Rolled 2d6 [3, 4] = 7"});
+    assert_eq!((&report["log"], &report["state"]["format"]), (&json!([line]), &json!(1)));
+    let reports = tour(&["-e", "brawl(brute_hp = 1)", "--format", "json"]).json();
+    assert_eq!(reports["value"], json!({"rounds": 1, "won": true}));
+    let failed = run(&["-e", "1 / 0", "--format", "json"]).exits(1).json();
+    assert!(failed["value"].is_null() && failed["diagnostics"][0]["code"] == "division-by-zero");
+}
+
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let run = run(&["-e", "say \"\u{1b}[2J\"; \"\u{202E}\""]).exits(0);
+    assert_eq!(run.stdout, "<U+001B>[2J\n<U+202E>\n");
+}
+
+#[test]
+fn the_log_of_a_scene() {
+    let scene = "turn Ysolde
+        Ysolde readies Shutter
+        apply Heartened(2) to Brute for 1 minute
+        dice 1, 4, 10, 3
+        Ysolde uses Flare(heat = 2) on Brute, Runt
+        turn Brute
+        dice 4, 1
+        Brute uses Strike on Ysolde
+        turn Ysolde
+        fire rest
+        dice 20
+        Ysolde uses ClingingFlame on Brute
+        if not Ysolde tries ClingingFlame on Runt { say \"The wick gutters.\" }
+        dice 2
+        turn Brute
+        wait 2 hours
+        fire encounter on Ysolde
+        fire rest on Ysolde
+        dice 1
+        Ysolde uses ClingingFlame on Runt
+        dice 1, 4, 2, 3, 6, 2
+        4d6kh3 + d6!";
+    insta::assert_snapshot!(tour(&["-e", scene]).exits(0).stdout);
+}
