@@ -51,16 +51,6 @@ struct Setup<'a> {
 impl<'a> Setup<'a> {
     fn run(&mut self) {
         let (program, layout) = (self.machine.program(), self.machine.layout());
-        if let Some(system) = &program.system {
-            self.attempt(system.heading.span, |machine| machine.round_length().map(drop));
-        }
-        for (id, declared) in program.consts.iter() {
-            if !matches!(declared.value.expr.kind, ExprKind::Int(_))
-                && self.machine.engine.consts[id.index()].get().is_none()
-            {
-                self.attempt(declared.heading.span, |machine| machine.constant(id).map(drop));
-            }
-        }
         if layout.slots.saturating_mul(program.creatures.len() as u64) > MAX_SLOTS {
             let largest = program.attributes.iter().max_by_key(|&(id, _)| layout.storage(id).keys);
             let mistake = RunMistake::TooLarge(Limit::Slots(MAX_SLOTS as usize));
@@ -76,10 +66,26 @@ impl<'a> Setup<'a> {
         };
         let creatures = Shared::new((0..program.creatures.len()).map(blank).collect());
         self.machine.world = World { creatures, now: Value::Int(0), ..World::default() };
+        self.constants();
         for stage in [Self::enrol, Self::choose, Self::fill, Self::judge] {
             program.creatures.iter().for_each(|(id, sheet)| stage(self, id, sheet));
         }
         self.machine.tasks.clear();
+    }
+
+    /// The creatures must be there first: a const with a mistake in it may read one.
+    fn constants(&mut self) {
+        let program = self.machine.program();
+        if let Some(system) = &program.system {
+            self.attempt(system.heading.span, |machine| machine.round_length().map(drop));
+        }
+        for (id, declared) in program.consts.iter() {
+            if !matches!(declared.value.expr.kind, ExprKind::Int(_))
+                && self.machine.engine.consts[id.index()].get().is_none()
+            {
+                self.attempt(declared.heading.span, |machine| machine.constant(id).map(drop));
+            }
+        }
     }
 
     /// Reports a failure once, and at `span` if it has no place of its own.

@@ -28,6 +28,41 @@ fn each_rule_of_the_language() {
     assert_files_are_sound("tests/language");
 }
 
+/// A test of several lines that supplies nothing, as the odds that all its `expect`s hold.
+fn as_odds(test: &str) -> Option<String> {
+    let (heading, body) = test.split_once("{\n")?;
+    let is_scripted =
+        ["dice ", "answers ", "chance", "mean", " within "].iter().any(|it| body.contains(it));
+    let line = |line: &str| match line.trim().strip_prefix("expect ") {
+        Some(claim) => format!("if not ({claim}) {{ holds = false }}\n"),
+        None => format!("{line}\n"),
+    };
+    let body: String = body.lines().map(line).collect();
+    let odds =
+        format!("{heading}{{\nexpect chance {{\nvar holds = true\n{body}holds\n}} == 1\n}}\n");
+    (!is_scripted && !heading.contains('\n')).then_some(odds)
+}
+
+#[test]
+fn odds_follow_the_same_rules_as_play() {
+    let (project, mut count) = (Project::new(), 0);
+    for (name, text) in files_in("tests/language/parts", "pow") {
+        project.write(&format!("parts/{name}.pow"), text);
+    }
+    let files = files_in("tests/language", "pow").into_iter();
+    for (name, text) in files.filter(|(name, _)| !["files", "odds"].contains(&name.as_str())) {
+        let mut parts = text.split("\ntest ");
+        let mut rewritten = parts.next().unwrap().to_string();
+        for odds in parts.filter_map(|test| as_odds(test.trim_end().strip_suffix('}')?)) {
+            rewritten += &format!("\ntest {odds}");
+            count += 1;
+        }
+        project.write(&format!("{name}.pow"), rewritten);
+    }
+    assert!(count > 100, "{count}");
+    assert_eq!(project.pow(&["test"]).exits(0).stdout, format!("{count} passed, 0 failed\n"));
+}
+
 #[test]
 fn libraries_and_examples() {
     let folders = ["powers", "examples"].map(|folder| repository(folder).display().to_string());

@@ -141,7 +141,7 @@ fn dice_stay_rolled_after_an_error() {
 #[test]
 fn a_mistake_in_the_text_plays_nothing() {
     let mut session = session();
-    assert_eq!(code(&session.run("const extra = 1\nAda.hp = 1\nAda.hpp")), Some("unknown-member"));
+    assert_eq!(code(&session.run("const extra = 1\nAda.hp = 1\nAda.hpp")), Some("unknown-name"));
     assert_eq!(shown(session.run("Ada.hp")), "20");
     assert_eq!(code(&session.run("extra")), Some("unknown-name"));
 }
