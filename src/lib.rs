@@ -13,13 +13,18 @@ mod load;
 mod lsp;
 mod parallel;
 mod play;
+#[cfg(feature = "cli")]
+mod repl;
 mod source;
 mod syntax;
 mod vm;
 
 pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable, printable_line};
 pub use load::{LibraryFiles, Loaded, PathError, Workspace};
-pub use play::{LoadError, Person, Played, Rules, Session, State, TestResult, Value};
+pub use play::{
+    Console, Entries, Figure, LoadError, Person, Played, Reply, Request, Rules, Session, Sheet,
+    SheetItem, State, TestResult, Value,
+};
 pub use source::{
     Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
     Span,

@@ -58,7 +58,7 @@ impl Program {
     }
 
     /// A character to use in an example.
-    pub(super) fn someone(&self) -> Option<&str> {
+    pub(crate) fn someone(&self) -> Option<&str> {
         let (_, sheet) = self.creatures.iter().rev().find(|(_, sheet)| !sheet.object)?;
         Some(&sheet.heading.name)
     }

@@ -11,6 +11,7 @@ mod lsp;
 mod new;
 pub(crate) mod output;
 pub(crate) mod paths;
+mod repl;
 mod run;
 pub(crate) mod script;
 pub(crate) mod state_file;
@@ -41,6 +42,8 @@ enum Command {
     Test(test::Arguments),
     /// Play a script, and print what happened roll by roll
     Run(run::Arguments),
+    /// Play a line at a time, with sheets, undo and saving
+    Repl(repl::Arguments),
     /// Lay files out in the one standard way, keeping their comments
     Fmt(fmt::Arguments),
     /// Start a project with a power, a character, a test and a CI workflow
@@ -59,6 +62,7 @@ impl Command {
             Self::Check(arguments) => check::run(&arguments),
             Self::Test(arguments) => test::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
+            Self::Repl(arguments) => repl::run(&arguments),
             Self::Fmt(arguments) => fmt::run(&arguments),
             Self::New(arguments) => new::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),

@@ -75,6 +75,10 @@ impl StateFile {
         Ok(true)
     }
 
+    pub(crate) fn was_seen(&self) -> bool {
+        self.seen.is_some()
+    }
+
     /// Whether it holds something other than what this process last saw there.
     pub(crate) fn holds_unseen(&self) -> Outcome<bool> {
         Ok(self.bytes()?.is_some_and(|bytes| Some(xxh3_128(&bytes)) != self.seen))

@@ -3,12 +3,12 @@
 //! A declaration is compiled the first time that play reaches it, so a large library costs nothing
 //! until it is used.
 
+mod aside;
 mod attribute;
 mod builder;
 mod code;
 mod command;
 mod coverage;
-mod edited;
 mod explain;
 mod expr;
 mod flow;

@@ -2,6 +2,7 @@
 //! stable codes, and one function that puts a mistake into words.
 
 pub(crate) mod check;
+pub(crate) mod console;
 mod excerpt;
 mod human;
 mod json;

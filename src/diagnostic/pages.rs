@@ -67,6 +67,7 @@ mod tests {
         check::RuleMistake::VARIANTS,
         check::Warning::VARIANTS,
         syntax_line::Slip::VARIANTS,
+        console::ConsoleMistake::VARIANTS,
         state::StateMistake::VARIANTS,
         state::StateWarning::VARIANTS,
         run::RunMistake::VARIANTS,

@@ -29,14 +29,14 @@ impl Die {
         }
     }
 
-    pub(super) fn lowest(&self) -> i64 {
+    pub(crate) fn lowest(&self) -> i64 {
         match self {
             Die::Faces(faces) => faces.iter().copied().fold(i64::MAX, i64::min),
             _ => self.face(0),
         }
     }
 
-    pub(super) fn highest(&self) -> i64 {
+    pub(crate) fn highest(&self) -> i64 {
         match self {
             Die::Faces(faces) => faces.iter().copied().fold(i64::MIN, i64::max),
             _ => self.face(self.sides() - 1),

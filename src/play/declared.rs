@@ -70,6 +70,17 @@ impl Declared {
         self.all.iter().map(text).collect()
     }
 
+    /// The key of each declaration that `earlier` lacks, and whether it replaces another.
+    pub(super) fn names_since<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = (&'a str, bool)> {
+        self.all.iter().enumerate().filter_map(|(at, it)| match earlier.all.get(at) {
+            Some(old) if Arc::ptr_eq(old, it) => None,
+            old => Some((it.key.as_str(), old.is_some())),
+        })
+    }
+
     /// Adds a script's declarations to those that `rules` has. Each replaces an earlier one of its name.
     pub(super) fn add(
         &mut self,

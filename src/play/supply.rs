@@ -40,6 +40,11 @@ impl Supply {
         (!faces.is_empty()).then_some(RunMistake::UnusedDice { faces })
     }
 
+    /// How many faces and answers have been supplied and not yet used.
+    pub(super) fn waiting(&self) -> (usize, usize) {
+        (self.faces.waiting.len(), self.answers.waiting.len())
+    }
+
     pub(super) fn begin_line(&mut self) {
         (self.faces.added_by_line, self.answers.added_by_line) = (0, 0);
     }

@@ -10,6 +10,7 @@ use crate::compile::{Instruction, ModifierCode, StatusId};
 #[derive(Clone, Copy)]
 struct InForce<'a> {
     at: usize,
+    position: u32,
     modifier: &'a ModifierCode,
 }
 
@@ -17,6 +18,8 @@ struct InForce<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Contribution {
     pub status: StatusId,
+    /// Its place among the status's modifiers.
+    pub position: u32,
     pub source: CreatureId,
     /// Signed, or the new value if it `replaces`. `Void` if it has dice that were not rolled.
     pub amount: Value,
@@ -51,7 +54,7 @@ impl<'a> Machine<'a> {
             {
                 let modifier = &self.image.status(status).modifiers[position as usize];
                 if self.is_in_force(at)? && self.applies(modifier, at, slot.key)? {
-                    found.push(InForce { at, modifier });
+                    found.push(InForce { at, position, modifier });
                 }
             }
         }
@@ -100,7 +103,7 @@ impl<'a> Machine<'a> {
         let (whole, mut rolled) =
             (self.layout().storage(slot.attribute).whole, rolled.items().iter());
         let mut all = Contributions::new();
-        for InForce { at, modifier } in self.modifiers_on(slot)? {
+        for InForce { at, position, modifier } in self.modifiers_on(slot)? {
             let mut amount = match modifier.rolls {
                 true => rolled.next().cloned().unwrap_or_default(),
                 false => self.evaluate_at(&modifier.amount, at)?,
@@ -115,7 +118,15 @@ impl<'a> Machine<'a> {
                 None => Group::Modifier(std::ptr::from_ref(modifier).addr()),
             };
             let replaces = modifier.operator == Assign::Set;
-            all.push(Contribution { status, source, amount, replaces, counts: true, group });
+            all.push(Contribution {
+                status,
+                position,
+                source,
+                amount,
+                replaces,
+                counts: true,
+                group,
+            });
         }
         decide(&mut all);
         Ok(all)

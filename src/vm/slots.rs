@@ -55,6 +55,12 @@ impl World {
 }
 
 impl Layout {
+    #[inline]
+    pub(crate) fn has_key(&self, slot: Slot) -> bool {
+        let storage = self.storage(slot.attribute);
+        slot.key >= storage.first_key && slot.key.abs_diff(storage.first_key) < storage.keys
+    }
+
     /// Every key of one of a creature's attributes.
     pub(crate) fn keys(
         &self,
@@ -80,9 +86,9 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub(super) fn keyed(&self, of: CreatureId, attribute: AttributeId, key: i64) -> Flow<'a, Slot> {
-        let storage = self.layout().storage(attribute);
-        if key >= storage.first_key && key.abs_diff(storage.first_key) < storage.keys {
-            return Ok(Slot { of, attribute, key });
+        let slot = Slot { of, attribute, key };
+        if self.layout().has_key(slot) {
+            return Ok(slot);
         }
         Err(self.no_such_key(attribute, key).into())
     }

@@ -1,4 +1,5 @@
-//! What it takes to go on with a saved play after its rules have been edited.
+//! Code for values that are worked out away from the place where play gives them: for a saved play
+//! whose rules have been edited, and for trying a power out.
 
 use super::builder::{Builder, registers};
 use super::footprint::Follow;
@@ -24,6 +25,11 @@ impl Image {
             ClauseKind::Input { var, default, .. } if *var == variable => default.as_ref(),
             _ => None,
         })?;
+        self.use_formula(power, body)
+    }
+
+    /// As `variable`, for any formula among a power's clauses.
+    pub(crate) fn use_formula(&self, power: PowerId, body: &Body) -> Option<Code> {
         let code = self.using(power).frame.builder(self).formula(body, Role::Power(power));
         let hears = code.instructions.iter().any(|it| matches!(it.op, Op::EventField(_)));
         (self.is_pure(body) && !hears).then_some(code)

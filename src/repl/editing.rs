@@ -1,0 +1,106 @@
+//! What happens as a line is typed: colours, completion, and going on to another line.
+
+use std::borrow::Cow;
+
+use anstyle::{AnsiColor, Style};
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::Hinter;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::{Context, Helper, Result};
+
+use crate::cli::output::{BOLD, HINT};
+use crate::play::{Entries, Session};
+use crate::syntax::{self, Class};
+
+pub(super) struct Editing {
+    session: Session,
+    /// An answer is always one line.
+    is_question: bool,
+}
+
+impl Editing {
+    pub(super) fn of_entries(session: &Session) -> Self {
+        Self { session: session.clone(), is_question: false }
+    }
+
+    pub(super) fn turn_to_questions(&mut self) {
+        self.is_question = true;
+    }
+}
+
+impl Helper for Editing {}
+
+impl Hinter for Editing {
+    type Hint = String;
+}
+
+impl Validator for Editing {
+    fn validate(&self, context: &mut ValidationContext) -> Result<ValidationResult> {
+        Ok(match !self.is_question && Entries::is_unfinished(context.input()) {
+            true => ValidationResult::Incomplete,
+            false => ValidationResult::Valid(None),
+        })
+    }
+}
+
+impl Completer for Editing {
+    type Candidate = Pair;
+
+    fn complete(&self, line: &str, cursor: usize, context: &Context) -> Result<(usize, Vec<Pair>)> {
+        if takes_file(&line[..cursor]) {
+            return FilenameCompleter::new().complete(line, cursor, context);
+        }
+        let (start, words) = self.session.completions(&line[..cursor]);
+        Ok((
+            start,
+            words
+                .into_iter()
+                .map(|word| Pair { display: word.clone(), replacement: word })
+                .collect(),
+        ))
+    }
+}
+
+fn takes_file(line: &str) -> bool {
+    [":save ", ":save! ", ":load "].iter().any(|command| line.starts_with(command))
+}
+
+impl Highlighter for Editing {
+    fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
+        let end = if line.starts_with(':') {
+            line.find(char::is_whitespace).unwrap_or(line.len())
+        } else {
+            0
+        };
+        let (command, code) = line.split_at(end);
+        let (mut coloured, mut done) = (format!("{HINT}{command}{HINT:#}"), 0);
+        for (range, class) in if takes_file(line) { Vec::new() } else { syntax::highlight(code) } {
+            let style = style(class);
+            coloured +=
+                &format!("{}{style}{}{style:#}", &code[done..range.start], &code[range.clone()]);
+            done = range.end;
+        }
+        (coloured + &code[done..]).into()
+    }
+
+    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
+        format!("{BOLD}{prompt}{BOLD:#}").into()
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        kind != CmdKind::MoveCursor
+    }
+}
+
+fn style(class: Class) -> Style {
+    match class {
+        Class::Keyword => AnsiColor::Magenta.on_default(),
+        Class::Number => AnsiColor::Cyan.on_default(),
+        Class::Dice => AnsiColor::Yellow.on_default().bold(),
+        Class::Text => AnsiColor::Green.on_default(),
+        Class::Comment => Style::new().dimmed(),
+        Class::Invalid => AnsiColor::Red.on_default(),
+        Class::Name | Class::Operator | Class::Punctuation => Style::new(),
+    }
+}

@@ -1,0 +1,155 @@
+//! `--state`, `:save` and `:load`.
+
+use std::path::{Path, PathBuf};
+
+use super::Repl;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output;
+use crate::cli::state_file::StateFile;
+use crate::diagnostic::printable_line;
+use crate::play::Session;
+
+/// The state files that this REPL has named.
+pub(super) struct Files {
+    all: Vec<StateFile>,
+    /// The one that is saved after every line.
+    kept: Option<Kept>,
+    /// The one that was last saved or loaded.
+    latest: Option<usize>,
+}
+
+struct Kept {
+    at: usize,
+    /// The play as it was last saved, or as it was when saving last failed.
+    tried: Session,
+    has_failed: bool,
+}
+
+impl Files {
+    /// Opens the file of `--state`, or creates it.
+    pub(super) fn open(state: Option<&Path>, session: &mut Session) -> Outcome<Self> {
+        let Some(path) = state else {
+            return Ok(Self { all: Vec::new(), kept: None, latest: None });
+        };
+        let mut file = StateFile::new(path);
+        file.play(session, |_| ())?;
+        let kept = Kept { at: 0, tried: session.clone(), has_failed: false };
+        Ok(Self { all: vec![file], kept: Some(kept), latest: None })
+    }
+
+    pub(super) fn kept_name(&self) -> Option<String> {
+        self.kept.as_ref().map(|kept| self.all[kept.at].name())
+    }
+
+    /// Whether the play has changes that could not be written to the file of `--state`.
+    pub(super) fn is_behind(&self) -> bool {
+        self.kept.as_ref().is_some_and(|kept| kept.has_failed)
+    }
+
+    /// With no name: the file of `--state`, or else the one last named.
+    fn find(&mut self, command: &str, name: Option<&str>) -> Outcome<usize> {
+        let Some(path) = name.map(from_home) else {
+            return self.kept.as_ref().map(|kept| kept.at).or(self.latest).ok_or_else(|| {
+                Failure::call_with_help(
+                    format!("`:{command}` needs the name of a file"),
+                    format!("write it as `:{command} campaign.json`"),
+                )
+            });
+        };
+        Ok(self.all.iter().position(|file| file.is_at(&path)).unwrap_or_else(|| {
+            self.all.push(StateFile::new(&path));
+            self.all.len() - 1
+        }))
+    }
+
+    fn write(&mut self, at: usize, session: &Session, replace: bool) -> Outcome {
+        let file = &mut self.all[at];
+        let (lock, name) = (file.lock()?, file.name());
+        if file.holds_unseen()? {
+            if !file.is_replaceable()? {
+                let message = format!(
+                    "the play was not saved: `{name}` is not a state file that `pow` can read"
+                );
+                return Err(Failure::call_with_help(
+                    message,
+                    "choose another file, with `:save OTHER`",
+                ));
+            }
+            if !replace {
+                let why = if file.was_seen() {
+                    "has been changed by something else"
+                } else {
+                    "holds another play"
+                };
+                return Err(Failure::call_with_help(
+                    format!("the play was not saved: `{name}` {why}"),
+                    format!(
+                        "`:save OTHER` keeps both, `:load {name}` takes up that play, and `:save! {name}` replaces it"
+                    ),
+                ));
+            }
+        }
+        file.write(&lock, &session.state())
+    }
+}
+
+/// A path as a shell would read it, with `~/` for the home folder.
+fn from_home(name: &str) -> PathBuf {
+    let within = name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    within.unwrap_or_else(|| name.into())
+}
+
+impl Repl<'_> {
+    /// Brings the file of `--state` up to date.
+    pub(super) fn keep(&mut self) {
+        let session = self.console.session();
+        let Some(Kept { at, .. }) =
+            self.files.kept.take_if(|kept| !kept.tried.has_same_state(session))
+        else {
+            return;
+        };
+        let outcome = self.files.write(at, session, false);
+        self.files.kept = Some(Kept { at, tried: session.clone(), has_failed: outcome.is_err() });
+        self.report(outcome);
+    }
+
+    pub(super) fn save(&mut self, name: Option<&str>, replace: bool) -> Outcome {
+        let at = self.files.find("save", name)?;
+        self.files.write(at, self.console.session(), replace)?;
+        self.files.latest = Some(at);
+        let name = self.files.all[at].name();
+        self.confirm(&format!("saved to `{name}`"));
+        if let Some(kept) = self.files.kept.as_mut().filter(|kept| kept.at == at || kept.has_failed)
+        {
+            if kept.at != at {
+                output::note(&format!(
+                    "from now on, every line is saved to `{}`",
+                    printable_line(&name)
+                ));
+            }
+            *kept = Kept { at, tried: self.console.session().clone(), has_failed: false };
+        }
+        Ok(())
+    }
+
+    pub(super) fn load(&mut self, name: Option<&str>) -> Outcome {
+        self.keep();
+        let at = self.files.find("load", name)?;
+        let (file, sources) =
+            (&mut self.files.all[at], self.console.session().rules().sources().clone());
+        let name = file.name();
+        if !file.open(&sources, |state| self.console.load(&format!(":load {name}"), state))? {
+            return Err(Failure::call(format!("there is no file `{name}`")));
+        }
+        self.files.latest = Some(at);
+        if let Some(kept) = self.files.kept.as_mut().filter(|kept| kept.at == at) {
+            *kept = Kept { at, tried: self.console.session().clone(), has_failed: false };
+        }
+        let kept = self.files.kept_name().filter(|kept| *kept != name);
+        let kept = kept
+            .map(|kept| format!(", which now replaces the play in `{kept}`"))
+            .unwrap_or_default();
+        self.confirm(&format!("loaded `{name}`{kept}; `:undo` goes back"));
+        Ok(())
+    }
+}

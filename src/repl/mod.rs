@@ -1,0 +1,114 @@
+//! The REPL's front end. `play::Console` takes each entry; this reads them from a `terminal` or a
+//! `pipe`, prints the replies, and does what needs the disk.
+
+mod editing;
+mod files;
+mod pipe;
+mod terminal;
+
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use files::Files;
+
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output;
+use crate::cli::paths::Together;
+use crate::cli::script::{any_seed, log_text};
+use crate::diagnostic::printable;
+use crate::play::{Console, Person, Reply, Request, Rules, Session};
+
+struct Repl<'a> {
+    console: Console,
+    paths: &'a Together,
+    files: Files,
+    /// Set by Ctrl-C.
+    interrupt: Arc<AtomicBool>,
+    /// Whether a person is reading, who wants confirmations.
+    is_attended: bool,
+    has_failed: bool,
+}
+
+pub(crate) fn run(paths: &Together, seed: Option<u64>, state: Option<&Path>) -> Outcome {
+    let (workspace, loaded) = paths.load()?;
+    let (first_seed, interrupt) = (seed.unwrap_or_else(any_seed), Arc::<AtomicBool>::default());
+    let mut session = Session::new(&Rules::new(workspace, loaded), first_seed);
+    session.interrupt_on(interrupt.clone());
+    let files = Files::open(state, &mut session)?;
+    let (console, is_attended) = (Console::new(session, first_seed), io::stdin().is_terminal());
+    let mut repl = Repl { console, paths, files, interrupt, is_attended, has_failed: false };
+    let outcome =
+        if is_attended { terminal::run(&mut repl, first_seed) } else { pipe::run(&mut repl) };
+    if !is_attended && seed.is_none() && repl.console.has_drawn_from(first_seed) {
+        output::note(&format!("rolled with `--seed {first_seed}`"));
+    }
+    // The process is about to end, which frees a long history sooner than dropping it does.
+    std::mem::forget(repl);
+    outcome
+}
+
+impl Repl<'_> {
+    /// Plays an entry and prints what came of it. It fails only if nothing more can be printed.
+    fn enter(&mut self, entry: &str, person: Option<&mut dyn Person>) -> Outcome<ControlFlow<()>> {
+        let reply = self.console.enter(entry, person);
+        self.has_failed |= reply.has_error();
+        self.print(&reply)?;
+        let outcome = match reply.request {
+            None => Ok(()),
+            Some(Request::Quit) => return Ok(ControlFlow::Break(())),
+            Some(Request::Reload) => self.reload(),
+            Some(Request::Save { file, replace }) => self.save(file.as_deref(), replace),
+            Some(Request::Load { file }) => self.load(file.as_deref()),
+        };
+        self.report(outcome);
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn print(&self, reply: &Reply) -> Outcome {
+        let mut text = log_text(&reply.log, 0);
+        if !reply.text.is_empty() {
+            text.extend([&*printable(&reply.text), "\n"]);
+        }
+        let printed = output::print(&text);
+        reply.notice.iter().for_each(|notice| self.confirm(notice));
+        if !reply.diagnostics.is_empty() {
+            output::diagnostics(&reply.diagnostics, self.console.session().rules().sources());
+        }
+        printed
+    }
+
+    fn confirm(&self, notice: &str) {
+        if self.is_attended {
+            output::note(&printable(notice));
+        }
+    }
+
+    /// Prints a failure that the REPL outlives.
+    fn report(&mut self, outcome: Outcome) {
+        if let Err(failure) = outcome {
+            self.has_failed = true;
+            _ = failure.report();
+        }
+    }
+
+    fn reload(&mut self) -> Outcome {
+        let reloaded = self.paths.load().and_then(|(workspace, loaded)| {
+            let rules = Rules::new(workspace, loaded);
+            let verdict = self.console.reload(&rules);
+            let (Ok(found) | Err(found)) = &verdict;
+            output::diagnostics(found, rules.sources());
+            verdict.map(drop).map_err(|_| Failure::Reported)
+        });
+        match reloaded {
+            Ok(()) => self.confirm("reloaded, with the play kept"),
+            Err(_) => {
+                self.report(reloaded);
+                output::note("nothing was reloaded: the play goes on under the old rules");
+            }
+        }
+        Ok(())
+    }
+}
