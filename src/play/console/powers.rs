@@ -13,6 +13,8 @@ use crate::dice::{Die, Generator};
 use crate::play::sheet::Reader;
 use crate::vm::{Order, PowerValue, Stop, Value};
 
+const NOT_NOW: &str = "not now";
+
 const MOST_TARGETS: usize = 30;
 const MOST_VALUES: usize = 10;
 /// After this many dice, extreme luck gives way to chance, so that explosions and loops end.
@@ -45,7 +47,9 @@ pub(super) fn run(console: &mut Console, argument: &str) -> Answer {
     let mut rows = Vec::new();
     for this in reader.machine.all_powers(who).map_err(|error| vec![*error])? {
         let readiness = reader.readiness(this).map_err(|error| vec![*error])?;
-        rows.push([reader.power(this).text, readiness + &reader.uses_spent(this)]);
+        let spent =
+            if readiness.starts_with(NOT_NOW) { String::new() } else { reader.uses_spent(this) };
+        rows.push([reader.power(this).text, readiness + &spent]);
     }
     Ok(Reply::says(match rows.is_empty() {
         true => format!("{name} has no powers"),
@@ -99,7 +103,7 @@ impl Reader<'_> {
     fn uses_spent(&self, this: PowerValue) -> String {
         match self.machine.world.spent_on(this).len() {
             0 => String::new(),
-            spent => format!(" [{} spent]", counted(spent, "use")),
+            spent => format!("; {} spent", counted(spent, "use")),
         }
     }
 
@@ -159,7 +163,7 @@ impl Reader<'_> {
                     ));
                 }
                 Verdict::Refused(why) => {
-                    _ = refusal.get_or_insert(format!("not now{}: {why}", with("")))
+                    _ = refusal.get_or_insert(format!("{NOT_NOW}{}: {why}", with("")))
                 }
             }
         }

@@ -109,12 +109,15 @@ impl Reader<'_> {
     fn provenance(&self, slot: Slot) -> String {
         let (layout, ty) = (&*self.engine.layout, &self.program.attributes[slot.attribute].ty);
         let declared = self.engine.start.stored(slot, layout);
+        let is_resource = layout.storage(slot.attribute).resource;
+        let what = if is_resource { "left" } else { "base" };
         if declared != self.machine.world.stored(slot, layout) {
-            return format!("base, changed in play from {}", self.engine.figure(declared, ty));
+            return format!("{what}, changed in play from {}", self.engine.figure(declared, ty));
         }
         let is_on_sheet =
             self.engine.logged.sheet(slot.of).setting(slot.attribute, slot.key).is_some();
-        format!("base, {}", if is_on_sheet { "from the sheet" } else { "by default" })
+        let otherwise = if is_resource { "as at the start" } else { "by default" };
+        format!("{what}, {}", if is_on_sheet { "from the sheet" } else { otherwise })
     }
 
     /// "level = 3" for each of the creature's own values, and each constant, that a formula reads.
