@@ -8,7 +8,7 @@ use super::store::Store;
 use crate::check::Checked;
 use crate::diagnostic::run::RunMistake;
 use crate::diagnostic::{self, Diagnostic};
-use crate::source::{FileId, Sources};
+use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast::{Declaration, DeclarationKind, PowerKind};
 use crate::vm::Engine;
 
@@ -46,15 +46,22 @@ fn bears_on_the_start(declaration: &Declaration) -> bool {
     }
 }
 
-/// Evaluation runs into what the checker has already reported, such as a cycle.
-fn without_echoes(evaluation: &[Diagnostic], checked: &Checked) -> Vec<Diagnostic> {
+/// Evaluation runs into what the checker has already reported: a cycle, or a line with a mistake.
+fn without_echoes(
+    evaluation: &[Diagnostic],
+    checked: &Checked,
+    sources: &Sources,
+) -> Vec<Diagnostic> {
     if evaluation.is_empty() {
         return Vec::new();
     }
+    let line = |span: Span| (span.file, sources.position(span).line);
     let has_cycle = checked.reported().any(|(code, _)| code == "cycle");
-    let places: FxHashSet<_> = checked.reported().map(|(_, span)| span).collect();
-    let is_echo =
-        |it: &&Diagnostic| places.contains(&it.span) || (has_cycle && RunMistake::is_circular(it));
+    let lines: FxHashSet<_> = checked.reported().filter_map(|(_, span)| span.map(line)).collect();
+    let is_echo = |it: &Diagnostic| {
+        let mut places = it.span.into_iter().chain(it.related.iter().map(|(span, _)| *span));
+        places.any(|span| lines.contains(&line(span))) || (has_cycle && RunMistake::is_circular(it))
+    };
     evaluation.iter().filter(|it| !is_echo(it)).cloned().collect()
 }
 
@@ -87,7 +94,7 @@ impl Loaded {
             found
         });
         diagnostics.extend(if has_errors {
-            without_echoes(evaluation, &checked)
+            without_echoes(evaluation, &checked, sources)
         } else {
             evaluation.clone()
         });
