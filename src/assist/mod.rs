@@ -1,6 +1,7 @@
 //! Help for someone writing a file, in byte offsets and with no protocol: the language server and
 //! the playground both wrap it.
 
+mod colours;
 mod complete;
 mod diagnostics;
 mod dice;

@@ -6,6 +6,7 @@
 mod copies;
 mod diagnostics;
 mod documents;
+mod kinds;
 mod positions;
 mod requests;
 mod transport;

@@ -1,9 +1,10 @@
 //! The requests that the server answers.
 
-use gen_lsp_types::{self as lsp, CompletionItemKind as Icon, SymbolKind};
+use gen_lsp_types as lsp;
 use serde_json::{Value, json};
 
 use super::documents::Documents;
+use super::kinds::{colour, icons, legend};
 use super::positions::{Locator, offset};
 use super::transport::{Answer, Fault, parse};
 use crate::assist::{Completion, Symbol};
@@ -26,6 +27,10 @@ pub(super) fn capabilities() -> Value {
         "workspaceSymbolProvider": true,
         "codeActionProvider": { "codeActionKinds": [lsp::CodeActionKind::QuickFix] },
         "documentFormattingProvider": true,
+        "semanticTokensProvider": {
+            "legend": { "tokenTypes": legend(), "tokenModifiers": [] },
+            "full": true,
+        },
         "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
     })
 }
@@ -43,6 +48,7 @@ impl Documents {
             "textDocument/documentSymbol" => self.outline(parse(params)?),
             "textDocument/codeAction" => self.code_actions(parse(params)?),
             "textDocument/formatting" => self.formatting(parse(params)?),
+            "textDocument/semanticTokens/full" => self.colours(parse(params)?),
             "workspace/symbol" => self.find_symbols(parse(params)?),
             _ => Err(Fault::UnknownMethod(method.into())),
         }
@@ -124,9 +130,29 @@ impl Documents {
         let (symbols, mut locator) = (self.assistant.find_symbols(&params.query)?, self.locator());
         let located = symbols.into_iter().filter_map(|symbol| {
             let location = locator.location(symbol.name_span).ok()?;
-            Some(json!({ "name": symbol.name, "kind": kinds(symbol.noun).0, "location": location }))
+            Some(json!({ "name": symbol.name, "kind": icons(symbol.noun).0, "location": location }))
         });
         Ok(located.collect())
+    }
+
+    /// Five numbers a token, whose place is counted from the token before.
+    fn colours(&mut self, params: lsp::SemanticTokensParams) -> Answer {
+        let pieces = self.file(&params.text_document.uri).map(|file| self.assistant.colours(file));
+        let (mut locator, mut last, mut data) =
+            (self.locator(), lsp::Position::default(), Vec::new());
+        for (span, noun) in pieces.unwrap_or_default() {
+            let lsp::Range { start, end } = locator.range(span);
+            let across = start.character - if start.line == last.line { last.character } else { 0 };
+            data.extend([
+                start.line - last.line,
+                across,
+                end.character - start.character,
+                colour(noun),
+                0,
+            ]);
+            last = start;
+        }
+        Ok(json!({ "data": data }))
     }
 
     fn formatting(&mut self, params: lsp::DocumentFormattingParams) -> Answer {
@@ -139,7 +165,7 @@ impl Documents {
 fn completion_item(completion: Completion, rank: usize, range: lsp::Range) -> lsp::CompletionItem {
     lsp::CompletionItem {
         label: completion.label,
-        kind: Some(kinds(completion.noun).1),
+        kind: Some(icons(completion.noun).1),
         detail: Some(completion.detail),
         documentation: completion.doc.map(|doc| markdown(doc).into()),
         sort_text: Some(format!("{rank:04}")),
@@ -157,34 +183,11 @@ fn outline(symbols: Vec<Symbol>, locator: &mut Locator) -> Value {
         json!({
             "name": symbol.name,
             "detail": symbol.title.as_deref().unwrap_or(symbol.noun),
-            "kind": kinds(symbol.noun).0,
+            "kind": icons(symbol.noun).0,
             "range": locator.range(symbol.span),
             "selectionRange": locator.range(symbol.name_span),
             "children": outline(symbol.children, locator),
         })
     };
     symbols.into_iter().map(entry).collect()
-}
-
-/// The nearest things that the protocol has icons for.
-fn kinds(noun: &str) -> (SymbolKind, Icon) {
-    match noun {
-        "power" => (SymbolKind::Class, Icon::Class),
-        "trait" => (SymbolKind::Interface, Icon::Interface),
-        "condition" => (SymbolKind::Struct, Icon::Struct),
-        "character" | "object" => (SymbolKind::Object, Icon::Value),
-        "stat" | "derived value" | "roll" | "resource" => (SymbolKind::Property, Icon::Property),
-        "field" | "choice" | "report" => (SymbolKind::Field, Icon::Field),
-        "constant" => (SymbolKind::Constant, Icon::Constant),
-        "function" | "scenario" => (SymbolKind::Function, Icon::Function),
-        "rule" | "test" => (SymbolKind::Method, Icon::Method),
-        "enum" => (SymbolKind::Enum, Icon::Enum),
-        "variant" => (SymbolKind::EnumMember, Icon::EnumMember),
-        "event" => (SymbolKind::Event, Icon::Event),
-        "system" | "library" => (SymbolKind::Module, Icon::Module),
-        "file" => (SymbolKind::File, Icon::File),
-        "folder" => (SymbolKind::Package, Icon::Folder),
-        "keyword" => (SymbolKind::Key, Icon::Keyword),
-        _ => (SymbolKind::Variable, Icon::Variable),
-    }
 }

@@ -180,3 +180,38 @@ fn formatting_keeps_line_ends_and_leaves_a_broken_file_alone() {
         assert_eq!(edited(text, &editor.result("textDocument/formatting", params)), expected);
     }
 }
+
+#[test]
+fn colours_are_placed_from_one_token_to_the_next() {
+    let mut editor = with_rules();
+    editor.open("new.pow", "# 🎲\nroll R = d6 # é");
+    let tokens = editor.result("textDocument/semanticTokens/full", editor.document("new.pow"));
+    let data: Vec<u32> = serde_json::from_value(tokens["data"].clone()).unwrap();
+    let places: Vec<_> = data.chunks(5).map(|token| &token[..3]).collect();
+    assert_eq!(places, [[0, 0, 4], [1, 0, 4], [0, 5, 1], [0, 2, 1], [0, 2, 2], [0, 3, 3]]);
+    assert_eq!(data[3], data[28], "both comments have one colour");
+    assert_ne!(data[8], data[13], "a keyword and a name have two");
+}
+
+#[test]
+fn a_library_opens_as_a_read_only_copy_whose_names_stay_as_they_are() {
+    let mut editor = with_rules();
+    editor.open("new.pow", "import true20\nderived rank = adept_level");
+    let found = editor.ask_after("definition", "new.pow", "= adept");
+    let uri = found["uri"].as_str().unwrap();
+    let path = percent_encoding::percent_decode_str(uri).decode_utf8().unwrap();
+    let path = path.trim_start_matches(if cfg!(windows) { "file:///" } else { "file://" });
+    let text = std::fs::read_to_string(path).unwrap();
+    assert_eq!(excerpt(&text, &found["range"]), "adept_level");
+    assert!(std::fs::metadata(path).unwrap().permissions().readonly());
+
+    editor.open(uri, &text);
+    assert!(editor.diagnostics(uri).is_empty());
+    for (name, before) in [("new.pow", "= adept"), (uri, "stat adept_l")] {
+        assert_eq!(editor.ask_after("definition", name, before), found);
+        assert_eq!(
+            editor.rename(name, before, "mage_level")["error"]["message"],
+            "`adept_level` belongs to the built-in library `true20`, so it cannot be renamed"
+        );
+    }
+}
