@@ -109,6 +109,9 @@ fn entry(tokens: &[Token], at: usize) -> Option<&'static Entry> {
         (_, None) if next != "." && find(frame.holds.topics()).is_some() => {
             find(frame.holds.topics())
         }
+        (_, Some(not)) if not.text == "not" && word.text == "in" => {
+            glossary::find("not", &[Operator])
+        }
         (Class::Name, _) if next == "(" => find(&[Function]),
         (Class::Name, _) => find(&values),
         (_, Some(last)) if last.ends_value() => find(&[Verb, Operator, Connective]),

@@ -15,7 +15,8 @@ impl Offers<'_> {
     pub(super) fn gather(&mut self) {
         let frame = self.scope.place.innermost();
         let Some((last, before)) = frame.statement().split_last() else {
-            return self.start_of_line(frame);
+            self.start_of_line(frame);
+            return self.connectives(if frame.follows_if { &["else"] } else { &[] });
         };
         let is_head =
             before.is_empty() && glossary::find(last.text, frame.holds.topics()).is_some();
@@ -118,6 +119,9 @@ impl Offers<'_> {
                 Some(Type::Trait(_) | Type::Power(_)) => self.items(&["trait"]),
                 _ => self.items(&["condition"]),
             },
+            ("not", _) if before.last().is_some_and(Token::ends_value) => {
+                self.words(Topic::Operator, &["in"])
+            }
             ("includes", _) => self.items(&["condition"]),
             ("tries", _) => {
                 self.powers();
@@ -179,6 +183,7 @@ impl Offers<'_> {
         let is_due = |word: &&&str| !line.iter().any(|token| token.text == **word);
         let due: Vec<_> = continuations(frame).iter().filter(is_due).copied().collect();
         self.connectives(&due);
+        self.connectives(&endings(line));
         let holds_code = frame.holds != Holds::Declarations || line.iter().any(|it| it.text == "=");
         if holds_code && matches!(last.class, Class::Number | Class::Dice) {
             self.topic(Topic::Unit);
@@ -247,7 +252,7 @@ impl Offers<'_> {
         };
         let Some(item) = self.scope.checked.find(callee.text) else { return Vec::new() };
         let mut parameters = self.scope.checked.members(item);
-        if let Item::Power(_) = item {
+        if let Item::Power(id) = item {
             let verb = before.iter().rev().find(|it| {
                 it.text == "knows"
                     || words::VERBS.contains(&it.text)
@@ -255,6 +260,13 @@ impl Offers<'_> {
             });
             let learns = verb.is_some_and(|it| matches!(it.text, "knows" | "learns" | "learning"));
             parameters.retain(|it| it.noun == "choice" || it.noun == "input" && !learns);
+            let clauses = &self.scope.checked.program.powers[id].clauses;
+            if place.is_within(Holds::Sheet)
+                && clauses.iter().any(|it| matches!(it.kind, ClauseKind::Training(_)))
+            {
+                let training = Heading { name: "training".into(), ..Heading::default() };
+                parameters.push(Reference::inner(&training, "choice", &Type::Int));
+            }
         }
         parameters
     }
@@ -281,10 +293,20 @@ fn continuations(frame: &Frame) -> &'static [&'static str] {
         (_, "apply") => &["to"],
         (_, "remove") => &["from", "by"],
         (_, "expect") => &["within"],
-        _ if ["fire", "uses", "tries", "drops", "readies"].into_iter().any(has) => &["on"],
-        _ if has("if") => &["else"],
         _ => &[],
     }
+}
+
+/// The words that can carry on an expression in the line.
+fn endings(line: &[Token]) -> Vec<&'static str> {
+    let ending = |token: &Token| match token.text {
+        "fire" | "uses" | "tries" | "drops" | "readies" => Some("on"),
+        "has" => Some("by"),
+        "if" | "ask" => Some("else"),
+        "until" => Some("until"),
+        _ => None,
+    };
+    line.iter().rev().filter_map(ending).collect()
 }
 
 /// What `Program::noun` calls the thing that a keyword declares.

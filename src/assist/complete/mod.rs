@@ -21,6 +21,9 @@ use crate::syntax::Class;
 /// Past this, only those that hold what has been typed are listed, and no more than this of them.
 const MOST_COMPLETIONS: usize = 1000;
 
+/// Brackets deeper than this cannot be parsed either.
+const DEEPEST: usize = 256;
+
 #[derive(Clone, Debug, Default)]
 pub struct Completions {
     /// The half-typed word, up to the cursor.
@@ -87,6 +90,9 @@ impl Assistant {
         let count = tokens.partition_point(|token| token.start < start);
         let gap = tokens[..count].last().map_or(start, Token::end)..start;
         let place = Place::after(tokens, count, self.source(file).text[gap].contains(['\n', '\r']));
+        if place.frames.len() > DEEPEST {
+            return Vec::new();
+        }
         let scope = Scope::new(&resolution, file, &place);
         let mut offers = Offers { scope: &scope, list: Vec::new() };
         offers.gather();

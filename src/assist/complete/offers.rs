@@ -68,7 +68,7 @@ impl Offers<'_> {
 
     /// Powers by name, and the names in scope that hold one.
     pub(super) fn powers(&mut self) {
-        let is_power = |it: &&Reference| matches!(it.ty, Some(Type::Trait(_) | Type::Power(_)));
+        let is_power = |it: &&Reference| it.ty.as_ref().is_some_and(holds_powers);
         self.names(self.scope.inner.iter().rev().filter(is_power).cloned());
         self.items(&["power"]);
     }
@@ -154,6 +154,13 @@ impl Offers<'_> {
         });
         let events = named.chain(triggers).filter(|item| matches!(item, Item::Event(_)));
         self.names(events.map(|event| program.reference(event)));
+    }
+}
+
+fn holds_powers(ty: &Type) -> bool {
+    match ty {
+        Type::List(item) => holds_powers(item),
+        _ => matches!(ty, Type::Trait(_) | Type::Power(_)),
     }
 }
 

@@ -28,6 +28,8 @@ pub(in crate::assist) struct Frame<'a> {
     pub line: &'a [Token<'a>],
     /// Its finished lines that begin with `let` or `var`.
     pub bindings: Vec<&'a [Token<'a>]>,
+    /// The line before has an `if`, which an `else` on this one would carry on.
+    pub follows_if: bool,
     /// From the start of `line` to the end of the text.
     pub onward: &'a [Token<'a>],
 }
@@ -56,7 +58,7 @@ impl Holds {
 
 impl<'a> Frame<'a> {
     fn new(holds: Holds, onward: &'a [Token<'a>]) -> Self {
-        Self { holds, line: &[], bindings: Vec::new(), onward }
+        Self { holds, line: &[], bindings: Vec::new(), follows_if: false, onward }
     }
 
     /// The first word of the line, past any `override` or an arm's `=>`.
@@ -117,6 +119,7 @@ impl<'a> Frame<'a> {
         if matches!(self.head(), "let" | "var") && self.holds == Holds::Statements {
             self.bindings.push(self.line);
         }
+        self.follows_if = outermost(self.line).any(|at| self.line[at].text == "if");
         (self.line, self.onward) = (&[], onward);
     }
 
