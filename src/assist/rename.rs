@@ -38,10 +38,11 @@ impl Assistant {
         let name = name.trim();
         validate(name)?;
         let files = self.all_files()?;
-        self.ensure_legible(&subject, &files)?;
+        let errors = self.errors(&files);
+        self.ensure_legible(&subject, &errors)?;
         let uses = self.uses(&subject, &files);
         let changes: Vec<_> = uses.iter().map(|&span| self.change(span, &subject, name)).collect();
-        self.rehearse(&changes, &subject, name, &files)?;
+        self.rehearse(&changes, &subject, name, &files, &errors)?;
         Ok(changes.into_iter().map(|change| change.edit).collect())
     }
 
@@ -64,11 +65,13 @@ impl Assistant {
     }
 
     /// Refuses if the name stands in a line that could not be understood, where it would be missed.
-    fn ensure_legible(&mut self, subject: &Subject, files: &[FileId]) -> Result<(), Refusal> {
+    fn ensure_legible(&mut self, subject: &Subject, errors: &[Diagnostic]) -> Result<(), Refusal> {
+        let mut broken: Vec<_> = errors.iter().filter_map(|error| Some(error.span?.file)).collect();
+        broken.sort();
+        broken.dedup();
         let mut missed = None;
-        self.search(subject, files, |assistant, index| {
-            let is_broken =
-                |&&file: &&FileId| !assistant.workspace.reading_diagnostics(file).is_empty();
+        self.search(subject, &broken, |assistant, index| {
+            let is_broken = |file: &&FileId| broken.binary_search(file).is_ok();
             for &file in index.resolution.files.iter().filter(is_broken) {
                 let text = assistant.source(file).text();
                 let mut named = tokens(text, 0..text.len())
@@ -113,8 +116,8 @@ impl Assistant {
         old: &Subject,
         name: &str,
         files: &[FileId],
+        errors_before: &[Diagnostic],
     ) -> Result<(), Refusal> {
-        let errors_before = self.errors(files);
         let (rewrites, expected) = self.rewrites(changes, name);
         let declaration = changes.iter().position(|change| change.edit.0 == old.declared);
         let new =
@@ -128,7 +131,7 @@ impl Assistant {
             .iter()
             .find(|it| lacks(&expected, it))
             .or(expected.iter().find(|it| lacks(&found, it)));
-        let objection = match (first_new(&errors_before, self.errors(files)), strayed) {
+        let objection = match (first_new(errors_before, self.errors(files)), strayed) {
             (Some(error), _) => Some(error.message),
             (None, Some(&span)) => {
                 Some(format!("`{name}` already means something else {}", self.place_in_words(span)))

@@ -209,6 +209,7 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
             "already means something else on line 3",
         ),
         ("const $c = 1\nconst e = c +* 2", "b", "a mistake hides the `c` on line 3"),
+        ("stat $s: int\nderived n = slef.s", "t", "a mistake hides the `s` on line 3"),
         ("on turn_st$art { }", "dawn", "part of the language"),
     ] {
         let refusal = renamed(text, name).unwrap_err();

@@ -21,7 +21,7 @@ use crate::syntax::Class;
 /// Past this, only those that hold what has been typed are listed, and no more than this of them.
 const MOST_COMPLETIONS: usize = 1000;
 
-/// Brackets deeper than this cannot be parsed either.
+/// Far deeper than brackets can be parsed. Each level costs a pass over the tokens.
 const DEEPEST: usize = 256;
 
 #[derive(Clone, Debug, Default)]
