@@ -49,7 +49,7 @@ pub(crate) fn serve(
 ) -> io::Result<Ending> {
     let (sender, inbox) = mpsc::channel();
     thread::spawn(move || {
-        iter::from_fn(|| transport::read(&mut input)).try_for_each(|it| sender.send(it))
+        iter::from_fn(|| transport::read(&mut input)).all(|message| sender.send(message).is_ok())
     });
     let mut server =
         Server { output, phase: Phase::Starting, documents: Documents::new(), can_watch: false };

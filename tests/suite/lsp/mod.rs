@@ -196,22 +196,22 @@ fn colours_are_placed_from_one_token_to_the_next() {
 #[test]
 fn a_library_opens_as_a_read_only_copy_whose_names_stay_as_they_are() {
     let mut editor = with_rules();
-    editor.open("new.pow", "import true20\nderived rank = adept_level");
-    let found = editor.ask_after("definition", "new.pow", "= adept");
+    editor.open("new.pow", "import renegade20\nderived rank = defense_score");
+    let found = editor.ask_after("definition", "new.pow", "= defense");
     let uri = found["uri"].as_str().unwrap();
     let path = percent_encoding::percent_decode_str(uri).decode_utf8().unwrap();
     let path = path.trim_start_matches(if cfg!(windows) { "file:///" } else { "file://" });
     let text = std::fs::read_to_string(path).unwrap();
-    assert_eq!(excerpt(&text, &found["range"]), "adept_level");
+    assert_eq!(excerpt(&text, &found["range"]), "defense_score");
     assert!(std::fs::metadata(path).unwrap().permissions().readonly());
 
     editor.open(uri, &text);
     assert!(editor.diagnostics(uri).is_empty());
-    for (name, before) in [("new.pow", "= adept"), (uri, "stat adept_l")] {
+    for (name, before) in [("new.pow", "= defense"), (uri, "stat defense_s")] {
         assert_eq!(editor.ask_after("definition", name, before), found);
         assert_eq!(
-            editor.rename(name, before, "mage_level")["error"]["message"],
-            "`adept_level` belongs to the built-in library `true20`, so it cannot be renamed"
+            editor.rename(name, before, "guard")["error"]["message"],
+            "`defense_score` belongs to the built-in library `renegade20`, so it cannot be renamed"
         );
     }
 }
