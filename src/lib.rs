@@ -13,6 +13,7 @@ mod load;
 mod lsp;
 mod parallel;
 mod play;
+mod render;
 #[cfg(feature = "cli")]
 mod repl;
 mod source;
@@ -25,6 +26,7 @@ pub use play::{
     Console, Entries, Figure, LoadError, Person, Played, Reply, Request, Rules, Session, Sheet,
     SheetItem, State, TestResult, Value,
 };
+pub use render::Card;
 pub use source::{
     Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
     Span,

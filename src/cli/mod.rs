@@ -4,7 +4,9 @@
 mod check;
 mod completions;
 pub(crate) mod disk;
+mod doc;
 mod explain;
+mod export;
 pub(crate) mod failure;
 mod fmt;
 mod lsp;
@@ -46,6 +48,10 @@ enum Command {
     Repl(repl::Arguments),
     /// Lay files out in the one standard way, keeping their comments
     Fmt(fmt::Arguments),
+    /// Make a compendium of the powers, to read, search and print as cards
+    Doc(doc::Arguments),
+    /// Print the checked declarations as JSON
+    Export(export::Arguments),
     /// Start a project with a power, a character, a test and a CI workflow
     New(new::Arguments),
     /// Say what a diagnostic's code means, with an example and its repair
@@ -64,6 +70,8 @@ impl Command {
             Self::Run(arguments) => run::run(&arguments),
             Self::Repl(arguments) => repl::run(&arguments),
             Self::Fmt(arguments) => fmt::run(&arguments),
+            Self::Doc(arguments) => doc::run(&arguments),
+            Self::Export(arguments) => export::run(&arguments),
             Self::New(arguments) => new::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),
             Self::Lsp(_) => lsp::run(),

@@ -71,6 +71,15 @@ impl Together {
         Ok((workspace, roots))
     }
 
+    /// As `load`, for a command that has nothing to do without a file.
+    pub(crate) fn load_some(&self) -> Outcome<Loaded> {
+        if self.paths.is_empty() {
+            let help = "name a file, a folder or a built-in library; `.` is the current folder";
+            return Err(Failure::call_with_help("no path was given", help));
+        }
+        Ok(self.load()?.1)
+    }
+
     /// The program, if it has no error. Its diagnostics are printed either way.
     pub(crate) fn load(&self) -> Outcome<(Workspace, Loaded)> {
         let (mut workspace, roots) = self.read()?;

@@ -301,7 +301,7 @@ pub(super) fn bodies(power: &Power) -> impl Iterator<Item = &Body> {
     power.clauses.iter().flat_map(|clause| clause_bodies(&clause.kind))
 }
 
-pub(super) fn clause_bodies(clause: &ClauseKind) -> Vec<&Body> {
+pub(crate) fn clause_bodies(clause: &ClauseKind) -> Vec<&Body> {
     use ClauseKind as K;
     match clause {
         K::Choice(_) | K::Training(_) | K::Repeatable | K::Card { .. } => Vec::new(),

@@ -18,6 +18,7 @@ mod layout;
 mod op;
 mod pool;
 mod power;
+mod probe;
 mod script;
 mod statement;
 mod status;
@@ -26,7 +27,7 @@ mod tally;
 
 pub(crate) use code::{Code, Role};
 pub(crate) use coverage::{Point, points};
-pub(crate) use footprint::Footprint;
+pub(crate) use footprint::{Footprint, clause_bodies};
 pub(crate) use image::{Image, Mode};
 pub(crate) use layout::{Layout, Listeners, Origin, StatusId, Storage};
 pub(crate) use op::*;

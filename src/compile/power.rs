@@ -29,7 +29,7 @@ impl PowerFrame {
     pub(crate) const SAVE: Register = 8;
     pub(crate) const VARIABLES: Register = 11;
 
-    fn new(image: &Image, id: PowerId) -> Self {
+    pub(crate) fn new(image: &Image, id: PowerId) -> Self {
         let power = &image.program.powers[id];
         let mut frame = Self {
             power: id,

@@ -201,6 +201,20 @@ impl<'a> Machine<'a> {
         self.stack.registers.len() + 4 * self.tasks.len() + 8 * (conditions.len() + uses.len())
     }
 
+    /// The value of quiet code whose first registers are `given`, unless it rolls, fails or takes long.
+    pub(crate) fn probe(
+        engine: &'a Engine,
+        code: &'a Code,
+        world: World,
+        given: Vec<Value>,
+    ) -> Option<Value> {
+        let mut machine = Self::new(engine, &engine.quiet, code, world, &[]);
+        machine.stack.registers.splice(..given.len(), given);
+        // It has one stride of steps left.
+        machine.steps = MAX_STEPS;
+        if let Ok(Stop::Done(value)) = machine.run() { Some(value) } else { None }
+    }
+
     pub(crate) fn run(&mut self) -> Result<Stop<'a>, Box<Diagnostic>> {
         loop {
             match self.step() {

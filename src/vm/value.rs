@@ -56,6 +56,10 @@ impl PowerValue {
         Self { owner, power, copy, active: Handle::NONE }
     }
 
+    pub(crate) fn unowned(power: PowerId) -> Self {
+        Self::new(CreatureId(u32::MAX), power, 0)
+    }
+
     pub(crate) fn without_use(self) -> Self {
         Self { active: Handle::NONE, ..self }
     }

@@ -1,0 +1,125 @@
+//! `pow doc`: a compendium of cards, in one file that replaces only what this command wrote.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use clap::{Args, ValueEnum, ValueHint};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::failure::{Failure, Outcome};
+use super::paths::Together;
+use super::{disk, output};
+use crate::check::typed::{CreatureId, Program};
+use crate::diagnostic::{counted, listed, nearest, printable_line};
+use crate::render::{Compendium, Selection};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    program: Together,
+    /// The folder to write `index.html` or `index.md` in
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    out: PathBuf,
+    #[arg(long, value_enum, default_value_t = Format::Html)]
+    format: Format,
+    /// Only this character's sheet and powers, with their numbers and chances
+    #[arg(long = "for", value_name = "CHARACTER")]
+    character: Option<String>,
+    /// Leave out the powers of files that are only imported
+    #[arg(long, conflicts_with = "character")]
+    no_imports: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// A page to search, and to print as cards
+    Html,
+    /// For Homebrewery, Obsidian or GitHub
+    Markdown,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let loaded = arguments.program.load_some()?;
+    let engine = loaded.engine();
+    let selection = match &arguments.character {
+        Some(name) => Selection::Character(character(&engine.program, name)?),
+        None if arguments.no_imports => Selection::Files(&loaded.roots),
+        None => Selection::All,
+    };
+    let (format, compendium) = (arguments.format, Compendium::new(&engine, &selection));
+    let (name, page) = match format {
+        Format::Html => ("index.html", compendium.html()),
+        Format::Markdown => ("index.md", compendium.markdown()),
+    };
+    let path = arguments.out.join(name);
+    fs::create_dir_all(&arguments.out).map_err(|error| {
+        Failure::io(&format!("make the folder `{}`", arguments.out.display()), &error)
+    })?;
+    format.spare_other_work(&path)?;
+    disk::write_atomically(&path, format!("{page}{}", format.seal(&page)).as_bytes())?;
+    let powers = counted(compendium.power_count(), "power");
+    output::print(&format!("wrote {} ({powers})\n", printable_line(&path.to_string_lossy())))
+}
+
+fn character(program: &Program, name: &str) -> Outcome<CreatureId> {
+    let names = || program.creatures.iter().map(|(_, sheet)| &*sheet.heading.name);
+    let by_title = || program.creatures.iter().find(|(_, sheet)| sheet.heading.words() == name);
+    if let Some((id, _)) =
+        program.creatures.iter().find(|(_, sheet)| sheet.heading.name == name).or_else(by_title)
+    {
+        return Ok(id);
+    }
+    let help = match nearest(name, names()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if program.creatures.len() == 0 => {
+            "these files declare no character: add the file that does".into()
+        }
+        None => format!(
+            "choose one such as {}",
+            listed(names().take(8).map(|it| format!("`{it}`")), "or")
+        ),
+    };
+    Err(Failure::call_with_help(format!("there is no character named `{name}`"), help))
+}
+
+impl Format {
+    /// A last line that no reader sees, and that no longer fits once the page is edited.
+    fn seal(self, page: &str) -> String {
+        let words = format!("Made by pow doc: {:016x}", xxh3_64(page.replace('\r', "").as_bytes()));
+        match self {
+            Self::Html => format!("\n<!-- {words} -->\n"),
+            Self::Markdown => format!("\n[//]: # ({words})\n"),
+        }
+    }
+
+    fn is_sealed(self, text: &str) -> bool {
+        let text = text.replace('\r', "");
+        let split =
+            text.len().checked_sub(self.seal("").len()).and_then(|end| text.split_at_checked(end));
+        split.is_some_and(|(page, seal)| seal == self.seal(page))
+    }
+
+    fn spare_other_work(self, path: &Path) -> Outcome {
+        let unreadable =
+            |error: io::Error| Failure::io(&format!("read `{}`", path.display()), &error);
+        match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(unreadable(error)),
+            Ok(old)
+                if old.is_file()
+                    && self.is_sealed(&String::from_utf8_lossy(
+                        &fs::read(path).map_err(unreadable)?,
+                    )) =>
+            {
+                Ok(())
+            }
+            Ok(_) => Err(Failure::call_with_help(
+                format!(
+                    "`{}` was not made by `pow doc`, or has been edited since, so nothing was written",
+                    path.display()
+                ),
+                "choose another folder, or move that file away",
+            )),
+        }
+    }
+}

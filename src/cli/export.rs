@@ -1,0 +1,19 @@
+//! `pow export`: the checked declarations as JSON.
+
+use clap::Args;
+
+use super::failure::Outcome;
+use super::output;
+use super::paths::Together;
+use crate::render;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    program: Together,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let loaded = arguments.program.load_some()?;
+    output::print_json(&render::export(&loaded.engine()))
+}

@@ -1,0 +1,300 @@
+//! The exact chance of a character's checks, and of the saves against them.
+//!
+//! Each is found by playing the power itself, cut down so that its use fails exactly when the roll
+//! in question does, and is refused when that roll is never made.
+
+use std::sync::Arc;
+
+use dashu_ratio::RBig;
+
+use super::Line;
+use crate::analysis::{self, Query};
+use crate::check::typed::*;
+use crate::diagnostic::listed;
+use crate::render::words::{Phrase, title};
+use crate::source::Span;
+use crate::vm::{Engine, PowerValue, Value};
+
+/// How many of the other characters are tried as the target.
+const MAX_TARGETS: usize = 8;
+/// How many values are tried for an input that has no default.
+const MAX_VALUES: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Roll {
+    Check,
+    Save,
+}
+
+pub(super) struct Chances {
+    trials: [Trial; 2],
+}
+
+struct Trial {
+    roll: Roll,
+    engine: Engine,
+}
+
+/// The inputs of a use, and what a card calls them.
+#[derive(Clone, Default)]
+struct Case {
+    arguments: Vec<(Given, Expr)>,
+    words: Vec<String>,
+}
+
+impl Chances {
+    pub(super) fn new(engine: &Engine, powers: &[PowerValue]) -> Self {
+        let trial = |roll| {
+            let mut program = (*engine.program).clone();
+            for this in powers {
+                program.powers.get_mut(this.power).clauses =
+                    cut_down(&engine.program.powers[this.power], roll);
+            }
+            let (mut cut, _) = Engine::new(Arc::new(program), engine.sources.clone(), false);
+            cut.start = engine.start.clone();
+            Trial { roll, engine: cut }
+        };
+        Self { trials: [Roll::Check, Roll::Save].map(trial) }
+    }
+
+    /// Puts each chance below the line of its roll.
+    pub(super) fn add_to(&self, lines: &mut Vec<Line>, this: PowerValue) {
+        for (trial, (roll, label)) in
+            self.trials.iter().zip([("Check", "Chance"), ("Save", "Chance to save")])
+        {
+            if let Some(at) = lines.iter().position(|line| line.label == roll) {
+                lines.splice(at + 1..at + 1, Line::of(label, trial.chances(this)));
+            }
+        }
+    }
+}
+
+fn expr(kind: ExprKind, ty: Type) -> Expr {
+    Expr { kind, ty, span: Span::default() }
+}
+
+fn creature(id: CreatureId) -> Expr {
+    expr(ExprKind::Creature(id), Type::Creature)
+}
+
+/// A power that is free to use on anyone, and does nothing after the roll.
+fn cut_down(power: &Power, roll: Roll) -> Vec<Arc<Clause>> {
+    use ClauseKind as K;
+    let clause = |kind| Arc::new(Clause { kind, span: power.heading.span });
+    let step = |step, kind| {
+        clause(K::Step(step, Body { locals: Vec::new(), expr: expr(kind, Type::Nothing) }))
+    };
+    let kept = |it: &Arc<Clause>| match &it.kind {
+        K::Needs(_) | K::Cost(_) | K::Frequency { .. } | K::Maintain(_) => None,
+        K::Step(Step::Effect | Step::Failure | Step::After, _) => None,
+        K::Step(Step::Each, _) | K::Save { .. } if roll == Roll::Check => None,
+        K::Target(Targeting::One { .. }) => {
+            Some(clause(K::Target(Targeting::One { filter: None })))
+        }
+        K::Target(Targeting::Many { .. }) => {
+            Some(clause(K::Target(Targeting::Many { max: None, filter: None })))
+        }
+        K::Trigger { .. } if !reads_event(power) => None,
+        _ => Some(it.clone()),
+    };
+    let mut clauses: Vec<_> = power.clauses.iter().filter_map(kept).collect();
+    if roll == Roll::Save {
+        let unsaved = expr(
+            ExprKind::Not(Box::new(expr(ExprKind::Context(Context::Saved), Type::Bool))),
+            Type::Bool,
+        );
+        let fail = Box::new(expr(ExprKind::Fail(None), Type::Any));
+        clauses.push(step(
+            Step::Effect,
+            ExprKind::If { condition: Box::new(unsaved), then: fail, otherwise: None },
+        ));
+        let is_early = expr(ExprKind::Context(Context::Save(Figure::Difficulty)), Type::Int);
+        let is_early = ExprKind::Compare(
+            Comparison::Equal,
+            Box::new(is_early),
+            Box::new(expr(ExprKind::Int(0), Type::Int)),
+        );
+        let (condition, then) = (
+            Box::new(expr(is_early, Type::Bool)),
+            Box::new(expr(ExprKind::Refuse(None), Type::Any)),
+        );
+        clauses.push(step(Step::After, ExprKind::If { condition, then, otherwise: None }));
+    }
+    clauses
+}
+
+/// Whether the rolls may depend on the event that the power answers, which no sheet tells.
+fn reads_event(power: &Power) -> bool {
+    use ClauseKind as K;
+    let mut reads = false;
+    let early = power.clauses.iter().filter(|it| {
+        !matches!(
+            it.kind,
+            K::Trigger { .. }
+                | K::Needs(_)
+                | K::Cost(_)
+                | K::Maintain(_)
+                | K::Passive { .. }
+                | K::Step(Step::Effect | Step::Failure | Step::After, _)
+        )
+    });
+    for body in early.flat_map(|it| crate::compile::clause_bodies(&it.kind)) {
+        body.expr.walk(&mut |it| match &it.kind {
+            ExprKind::Context(Context::Event(_)) => reads = true,
+            ExprKind::Assign(place, ..) => {
+                reads |= matches!(**place, Place::Context(Context::Event(_)))
+            }
+            _ => {}
+        });
+    }
+    reads
+}
+
+impl Trial {
+    /// "65% against Brute, 40% against Chief", for each case.
+    fn chances(&self, this: PowerValue) -> Vec<Phrase> {
+        let (program, targets) = (&*self.engine.program, self.targets(this));
+        let row = |case: Case| {
+            let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+            for &target in &targets {
+                let Some(chance) = self.chance(this, &case, target).map(|it| percentage(&it))
+                else {
+                    continue;
+                };
+                let name = target.map(|id| title(&program.creatures[id].heading));
+                match groups.iter_mut().find(|(it, _)| *it == chance) {
+                    Some((_, names)) => names.extend(name),
+                    None => groups.push((chance, name.into_iter().collect())),
+                }
+            }
+            let is_general = |names: &[String]| {
+                names.is_empty() || (groups.len() == 1 && !self.reads_target(this))
+            };
+            let word = if self.roll == Roll::Check { "against" } else { "for" };
+            let group = |(chance, names): &(String, Vec<String>)| match is_general(names) {
+                true => chance.clone(),
+                false => format!("{chance} {word} {}", listed(names, "or")),
+            };
+            let chances = groups.iter().map(group).collect::<Vec<_>>().join(", ");
+            let with = if case.words.is_empty() {
+                String::new()
+            } else {
+                format!(" with {}", listed(case.words, "and"))
+            };
+            (!groups.is_empty()).then(|| Phrase::from(chances + &with))
+        };
+        self.cases(this).into_iter().filter_map(row).collect()
+    }
+
+    /// Whether the roll itself mentions the target, so that one chance for all is a coincidence.
+    fn reads_target(&self, this: PowerValue) -> bool {
+        let mut reads = self.roll == Roll::Save;
+        for clause in &self.engine.program.powers[this.power].clauses {
+            if let ClauseKind::Check { roll: first, against: second, .. } = &clause.kind {
+                for body in [first, second] {
+                    body.expr.walk(&mut |it| {
+                        reads |= matches!(it.kind, ExprKind::Context(Context::Target))
+                    });
+                }
+            }
+        }
+        reads
+    }
+
+    /// The other characters; the user, if there are none; `None` if the power picks for itself.
+    fn targets(&self, this: PowerValue) -> Vec<Option<CreatureId>> {
+        let program = &self.engine.program;
+        let is_aimed = |it: &Arc<Clause>| {
+            matches!(it.kind, ClauseKind::Target(Targeting::One { .. } | Targeting::Many { .. }))
+        };
+        if !program.powers[this.power].clauses.iter().any(is_aimed) {
+            return vec![None];
+        }
+        let others = self.engine.layout.creatures.iter().filter(|&&id| id != this.owner);
+        let others: Vec<_> = others.take(MAX_TARGETS).copied().map(Some).collect();
+        if others.is_empty() { vec![Some(this.owner)] } else { others }
+    }
+
+    /// The defaults, with each value in turn of the inputs that have none.
+    fn cases(&self, this: PowerValue) -> Vec<Case> {
+        let program = &self.engine.program;
+        let member = |&id: &ChoiceId| {
+            let known = self.engine.start.creature(this.owner).copy(this)?;
+            let position = program.powers[this.power].choices.iter().position(|&it| it == id)?;
+            Some((Given::Choice(id), literal(&known.choices[position], &program.choices[id].ty)?))
+        };
+        let arguments = program.powers[this.power].choices.iter().filter_map(member).collect();
+        let mut cases = vec![Case { arguments, words: Vec::new() }];
+        for clause in &program.powers[this.power].clauses {
+            let ClauseKind::Input { var, default: None, .. } = clause.kind else { continue };
+            let Local { heading, ty, .. } = &program.use_vars[var];
+            let values = match ty {
+                Type::Enum(id) => 0..program.enums[*id].variants.len() as i64,
+                Type::Bool => 0..2,
+                Type::Int => 1..4,
+                _ => 0..0,
+            };
+            let with = |case: &Case, value| {
+                let mut case = case.clone();
+                case.arguments.push((Given::Input(var), literal(&value, ty)?));
+                case.words.push(format!("{} {}", title(heading), self.engine.prose(&value, ty)));
+                Some(case)
+            };
+            let each = cases.iter().flat_map(|case| {
+                values.clone().filter_map(move |value| with(case, Value::Int(value)))
+            });
+            cases = each.take(MAX_VALUES).collect();
+        }
+        cases
+    }
+
+    /// The chance that the use is `Done`, given that it is not refused.
+    fn chance(&self, this: PowerValue, case: &Case, target: Option<CreatureId>) -> Option<RBig> {
+        let power = expr(
+            ExprKind::Power { owner: Box::new(creature(this.owner)), power: this.power },
+            Type::Power(this.power),
+        );
+        let (arguments, targets) =
+            (case.arguments.clone(), target.map(creature).into_iter().collect());
+        let command =
+            Command { who: creature(this.owner), verb: Verb::Try, power, arguments, targets };
+        let tried = expr(ExprKind::Command(Box::new(command)), Type::Bool);
+        let outcome = |kind| Box::new(expr(kind, Type::Enum(EnumId::OUTCOME)));
+        let is_done = ExprKind::Compare(
+            Comparison::Equal,
+            outcome(ExprKind::Context(Context::Outcome)),
+            outcome(ExprKind::Variant(EnumId::OUTCOME, 0)),
+        );
+        let done = expr(
+            ExprKind::And(Box::new(tried.clone()), Box::new(expr(is_done, Type::Bool))),
+            Type::Bool,
+        );
+        let made = self.measure(tried).filter(|chance| !chance.is_zero())?;
+        Some(self.measure(done)? / made)
+    }
+
+    fn measure(&self, claim: Expr) -> Option<RBig> {
+        let (engine, body) = (&self.engine, Body { locals: Vec::new(), expr: claim });
+        let (inquiry, world) = (&engine.quiet.inquiry(&body, 0), engine.start.clone());
+        let query = Query { engine, inquiry, world, variables: Vec::new(), interrupt: None };
+        analysis::mean(&query).ok().map(|chance| chance.ratio())
+    }
+}
+
+/// Code for a number, a flag, a variant or a creature.
+fn literal(value: &Value, ty: &Type) -> Option<Expr> {
+    let Value::Int(value) = *value else { return None };
+    Some(expr(ExprKind::Int(value), ty.clone()))
+}
+
+/// Exactly if a tenth of a percent will do, and else with its fraction.
+fn percentage(chance: &RBig) -> String {
+    let tenths = chance * RBig::from(1_000);
+    let near = format!("{:.1}", tenths.to_f64().value() / 10.0);
+    let near = near.trim_end_matches(".0");
+    match chance.to_string() {
+        _ if tenths.denominator().is_one() => format!("{near}%"),
+        exact if exact.len() <= 9 => format!("{near}% ({exact})"),
+        _ => format!("about {near}%"),
+    }
+}

@@ -1,0 +1,116 @@
+//! What a card says, whatever it is shown in.
+
+mod chances;
+mod glossary;
+mod lasting;
+mod power;
+mod prose;
+mod sheet;
+
+use rustc_hash::FxHashMap;
+
+use super::words::{Figures, Link, Phrase, Reader, capitalised, title};
+use crate::check::Item;
+use crate::check::typed::*;
+use crate::play::Rules;
+use crate::vm::{Engine, PowerValue, World};
+pub(crate) use prose::Block;
+
+/// A power's rules in words, or those of a condition, a trait or a character.
+#[derive(Clone, Debug)]
+pub struct Card {
+    pub(crate) item: Item,
+    pub(crate) title: String,
+    /// The type line.
+    pub(crate) kind: Phrase,
+    pub(crate) lines: Vec<Line>,
+    /// The doc comment.
+    pub(crate) text: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    pub label: String,
+    pub value: Phrase,
+}
+
+/// Makes the cards of one program.
+pub(crate) struct Press<'a> {
+    engine: &'a Engine,
+    program: &'a Program,
+    world: &'a World,
+    /// What a name in a doc comment can lead to.
+    names: FxHashMap<&'a str, Item>,
+}
+
+impl Rules {
+    /// The card of the power, condition or trait with this name.
+    pub fn card(&self, name: &str) -> Option<Card> {
+        Press::new(&self.engine).card(self.loaded.checked.find(name)?)
+    }
+}
+
+impl Card {
+    fn phrases(&self) -> impl Iterator<Item = &Phrase> {
+        let lines = self.lines.iter().map(|line| &line.value);
+        [&self.kind].into_iter().chain(lines).chain(self.text.iter().flat_map(Block::phrases))
+    }
+
+    /// The declarations that it mentions.
+    pub(crate) fn mentions(&self) -> impl Iterator<Item = Item> {
+        self.phrases().flat_map(Phrase::links).filter_map(|link| match link {
+            Link::Entry(item) => Some(*item),
+            _ => None,
+        })
+    }
+}
+
+impl Line {
+    pub(crate) fn new(label: &str, value: Phrase) -> Self {
+        Self { label: capitalised(label), value: value.capitalised() }
+    }
+
+    /// One line for several clauses, unless there are none.
+    pub(crate) fn of(label: &str, clauses: impl IntoIterator<Item = Phrase>) -> Option<Self> {
+        let value = Phrase::joined(clauses.into_iter().filter(|it| !it.is_empty()), "; ");
+        (!value.is_empty()).then(|| Self::new(label, value))
+    }
+}
+
+impl<'a> Press<'a> {
+    /// For the characters as they are declared.
+    pub(crate) fn new(engine: &'a Engine) -> Self {
+        let program = &*engine.program;
+        let items = (program.powers.iter().map(|(id, _)| Item::Power(id)))
+            .chain(program.conditions.iter().map(|(id, _)| Item::Condition(id)))
+            .chain(program.traits.iter().map(|(id, _)| Item::Trait(id)))
+            .chain(program.attributes.iter().map(|(id, _)| Item::Attribute(id)));
+        let names = items.map(|item| (&*program.heading(item).name, item)).collect();
+        Self { engine, program, world: &engine.start, names }
+    }
+
+    /// The card of a power, a condition or a trait, or of a term that there is something to say about.
+    pub(crate) fn card(&self, item: Item) -> Option<Card> {
+        match item {
+            Item::Power(id) => Some(self.power(PowerValue::unowned(id))),
+            Item::Condition(id) => Some(self.condition(id)),
+            Item::Trait(id) => Some(self.of_trait(id)),
+            Item::Attribute(_) | Item::Function(_) | Item::Event(_) => self.term(item),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn reader_of(&self, power: PowerId) -> Reader<'a> {
+        self.reader().of_power(PowerValue::unowned(power), Figures::Named)
+    }
+
+    fn reader(&self) -> Reader<'a> {
+        Reader::new(self.engine, self.world)
+    }
+
+    fn assemble(&self, item: Item, kind: Phrase, lines: Vec<Line>) -> Card {
+        let heading = self.program.heading(item);
+        let text = self.prose(heading.doc.as_deref().unwrap_or_default());
+        Card { item, title: capitalised(&title(heading)), kind, lines, text }
+    }
+}

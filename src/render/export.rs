@@ -1,0 +1,299 @@
+//! A program's declarations as JSON. Formulas are given as they were written.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::card::{Card, Press};
+use super::words::title;
+use crate::check::Item;
+use crate::check::typed::*;
+use crate::source::Span;
+use crate::vm::{Engine, Machine, Slot, Value};
+
+struct Export<'a> {
+    engine: &'a Engine,
+    program: &'a Program,
+    press: Press<'a>,
+}
+
+pub(crate) fn export(engine: &Engine) -> Json {
+    let export = Export { engine, program: &engine.program, press: Press::new(engine) };
+    let program = export.program;
+    let attributes = |wanted: fn(&AttributeKind) -> bool| {
+        list(program.attributes.iter().filter(|(_, it)| wanted(&it.kind)), |(_, it)| {
+            export.attribute(it)
+        })
+    };
+    json!({
+        "system": program.system.as_ref().map(|it| export.declared(&it.heading, json!({}))),
+        "powers": list(program.powers.iter().filter(|(_, it)| !it.action), |(id, it)| export.power(id, it)),
+        "actions": list(program.powers.iter().filter(|(_, it)| it.action), |(id, it)| export.power(id, it)),
+        "traits": list(program.traits.iter(), |(_, it)| export.declared(&it.heading, json!({ "traits": export.traits(&it.traits) }))),
+        "conditions": list(program.conditions.iter(), |(_, it)| export.condition(it)),
+        "stats": attributes(|it| matches!(it, AttributeKind::Stat { .. })),
+        "derived": attributes(|it| matches!(it, AttributeKind::Derived(_))),
+        "rolls": attributes(|it| matches!(it, AttributeKind::Roll(_))),
+        "resources": attributes(|it| matches!(it, AttributeKind::Resource(_))),
+        "enums": list(program.enums.iter().filter(|(_, it)| is_written(&it.heading)), |(_, it)| {
+            export.declared(&it.heading, json!({ "variants": list(&it.variants, |it| export.declared(it, json!({}))) }))
+        }),
+        "consts": list(program.consts.iter(), |(id, it)| export.constant(id, it)),
+        "functions": list(program.functions.iter(), |(_, it)| {
+            export.declared(&it.heading, json!({ "parameters": export.parameters(&it.parameters), "returns": export.ty(&it.returns) }))
+        }),
+        "events": list(program.events.iter().filter(|(_, it)| is_written(&it.heading)), |(_, it)| {
+            export.declared(&it.heading, json!({ "fields": export.parameters(&it.fields) }))
+        }),
+        "characters": list(program.creatures.iter().filter(|(_, it)| !it.object), |(id, it)| export.creature(id, it)),
+        "objects": list(program.creatures.iter().filter(|(_, it)| it.object), |(id, it)| export.creature(id, it)),
+        "scenarios": list(program.scenarios.iter(), |(_, it)| {
+            let reports = list(&it.reports, |it| json!({ "name": *it.heading.name, "type": export.ty(&it.ty) }));
+            export.declared(&it.heading, json!({ "parameters": export.parameters(&it.parameters), "reports": reports }))
+        }),
+    })
+}
+
+fn list<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> Json) -> Json {
+    items.into_iter().map(each).collect()
+}
+
+/// As against built in.
+fn is_written(heading: &Heading) -> bool {
+    heading.span != Span::default()
+}
+
+impl Export<'_> {
+    /// What every declaration has, and then its own keys.
+    fn declared(&self, heading: &Heading, more: Json) -> Json {
+        let sources = &self.engine.sources;
+        let mut all = json!({
+            "name": *heading.name,
+            "title": title(heading),
+            "doc": heading.doc,
+            "file": sources.get(heading.span.file).name(),
+            "line": sources.position(heading.span).line,
+        });
+        if let (Json::Object(all), Json::Object(more)) = (&mut all, more) {
+            all.extend(more);
+        }
+        all
+    }
+
+    fn source(&self, body: &Body) -> Json {
+        Some(self.engine.sources.snippet(body.expr.span).trim())
+            .filter(|_| body.expr.span.start != body.expr.span.end)
+            .into()
+    }
+
+    fn optional(&self, body: Option<&Body>) -> Json {
+        body.map_or(Json::Null, |body| self.source(body))
+    }
+
+    fn ty(&self, ty: &Type) -> Json {
+        (*ty != Type::Nothing).then(|| self.program.show_type(ty)).into()
+    }
+
+    fn traits(&self, traits: &[TraitId]) -> Json {
+        list(traits, |&id| json!(*self.program.traits[id].heading.name))
+    }
+
+    fn parameters<'p>(&self, parameters: impl IntoIterator<Item = &'p Parameter>) -> Json {
+        list(parameters, |it| {
+            self.declared(
+                &it.heading,
+                json!({ "type": self.ty(&it.ty), "default": self.optional(it.default.as_ref()) }),
+            )
+        })
+    }
+
+    fn value(&self, value: &Value, ty: &Type) -> Json {
+        match (ty, value) {
+            (Type::Bool, _) => value.is_true().into(),
+            (Type::Int | Type::Number, Value::Int(whole)) => (*whole).into(),
+            (Type::Number, Value::Ratio(ratio)) => ratio.to_f64().value().into(),
+            (Type::List(item), _) => list(value.items(), |it| self.value(it, item)),
+            (Type::Creature, _) if value.creature().is_none() => Json::Null,
+            _ => self.engine.show(value, ty).into(),
+        }
+    }
+
+    fn power(&self, id: PowerId, power: &Power) -> Json {
+        let (mut fields, mut inputs, mut clauses) = (Map::new(), Vec::new(), Vec::new());
+        let mut reader = self.press.reader_of(id);
+        for clause in &power.clauses {
+            match &clause.kind {
+                ClauseKind::Field(field, body) => {
+                    let Field { heading, ty } = &self.program.fields[*field];
+                    let value = reader.read(body).value().map(|it| self.value(it, ty));
+                    fields.insert(heading.name.to_string(), json!({ "type": self.ty(ty), "formula": self.source(body), "value": value }));
+                }
+                ClauseKind::Input { var, within, default } => {
+                    let Local { heading, ty, .. } = &self.program.use_vars[*var];
+                    let (within, default) =
+                        (self.optional(within.as_ref()), self.optional(default.as_ref()));
+                    inputs.push(self.declared(
+                        heading,
+                        json!({ "type": self.ty(ty), "in": within, "default": default }),
+                    ));
+                }
+                kind => clauses.extend(self.clause(kind)),
+            }
+        }
+        let more = json!({
+            "traits": self.traits(&power.traits),
+            "fields": fields,
+            "choices": self.parameters(power.choices.iter().map(|&id| &self.program.choices[id])),
+            "inputs": inputs,
+            "clauses": clauses,
+            "card": self.press.card(Item::Power(id)).map(|it| card(&it)),
+        });
+        self.declared(&power.heading, more)
+    }
+
+    /// The clauses that state a rule. Blocks of statements are left out.
+    fn clause(&self, clause: &ClauseKind) -> Option<Json> {
+        use ClauseKind as K;
+        let maybe = |body: &Option<Body>| self.optional(body.as_ref());
+        Some(match clause {
+            K::Requires(it) => {
+                json!({ "kind": "requires", "condition": self.source(&it.condition) })
+            }
+            K::Needs(it) => json!({ "kind": "needs", "condition": self.source(&it.condition) }),
+            K::Training(most) => json!({ "kind": "training", "max": most }),
+            K::Repeatable => json!({ "kind": "repeatable" }),
+            K::Target(Targeting::One { filter }) => {
+                json!({ "kind": "target", "count": "one", "where": maybe(filter) })
+            }
+            K::Target(Targeting::Many { max, filter }) => {
+                json!({ "kind": "target", "count": "many", "max": maybe(max), "where": maybe(filter) })
+            }
+            K::Target(Targeting::Fixed(who)) => {
+                json!({ "kind": "target", "count": "fixed", "who": self.source(who) })
+            }
+            K::Frequency { uses, per } => {
+                json!({ "kind": "frequency", "uses": self.source(uses), "per": self.period(per) })
+            }
+            K::Trigger { event, any, when, always } => {
+                json!({ "kind": "trigger", "event": *self.program.events[*event].heading.name, "any": any, "when": maybe(when), "always": always })
+            }
+            K::Let(id, value) => {
+                json!({ "kind": "let", "name": *self.program.use_vars[*id].heading.name, "formula": self.source(value) })
+            }
+            K::Cost(cost) => self.cost(cost, None),
+            K::Check { roll, against, when } | K::Save { roll, against, when } => {
+                let kind = if let K::Check { .. } = clause { "check" } else { "save" };
+                json!({ "kind": kind, "roll": self.source(roll), "vs": self.source(against), "if": maybe(when) })
+            }
+            K::Maintain(it) => json!({
+                "kind": "maintain",
+                "while": list(&it.guards, |it| self.source(it)),
+                "for": list(&it.durations, |it| self.source(it)),
+                "upkeep": list(&it.upkeep, |(cost, per)| self.cost(cost, Some(per))),
+            }),
+            K::Passive { when, parts } => {
+                json!({ "kind": "passive", "when": maybe(when), "modifiers": self.modifiers(parts) })
+            }
+            K::Choice(_)
+            | K::Field(..)
+            | K::Input { .. }
+            | K::Learning(_)
+            | K::Step(..)
+            | K::Card { .. } => return None,
+        })
+    }
+
+    fn period(&self, period: &Period) -> Json {
+        match period {
+            Period::Event(id) => json!(*self.program.events[*id].heading.name),
+            Period::Span(span) => self.source(span),
+        }
+    }
+
+    fn cost(&self, cost: &Cost, per: Option<&Period>) -> Json {
+        json!({
+            "kind": "cost",
+            "amount": self.source(&cost.amount),
+            "resource": *self.program.attributes[cost.resource].heading.name,
+            "index": self.optional(cost.index.as_ref()),
+            "if": self.optional(cost.when.as_ref()),
+            "per": per.map(|it| self.period(it)),
+        })
+    }
+
+    fn modifiers(&self, parts: &Parts) -> Json {
+        list(&parts.modifiers, |it| self.engine.quote(it.span).into())
+    }
+
+    fn condition(&self, condition: &Condition) -> Json {
+        let more = json!({
+            "parameters": self.parameters(&condition.parameters),
+            "stacks": condition.stacks,
+            "includes": list(&condition.includes, |it| json!(*self.program.conditions[it.condition].heading.name)),
+            "modifiers": self.modifiers(&condition.parts),
+            "grants": list(&condition.parts.grants, |&id| json!(*self.program.powers[id].heading.name)),
+        });
+        self.declared(&condition.heading, more)
+    }
+
+    fn attribute(&self, Attribute { heading, ty, index, kind }: &Attribute) -> Json {
+        let mut more = match kind {
+            AttributeKind::Stat { default } => json!({ "default": self.source(default) }),
+            AttributeKind::Derived(formula) | AttributeKind::Roll(formula) => {
+                json!({ "formula": self.source(formula) })
+            }
+            AttributeKind::Resource(it) => json!({
+                "max": self.source(&it.max),
+                "min": self.optional(it.min.as_ref()),
+                "start": self.optional(it.start.as_ref()),
+                "refill": list(&it.refill, |&id| json!(*self.program.events[id].heading.name)),
+            }),
+        };
+        more["type"] = self.ty(ty);
+        more["index"] = index.map_or(Json::Null, |domain| match domain {
+            Domain::Range(first, last) => format!("{first}..{last}").into(),
+            _ => self.ty(&domain.ty()),
+        });
+        self.declared(heading, more)
+    }
+
+    fn constant(&self, id: ConstId, Const { heading, ty, value }: &Const) -> Json {
+        let known = Machine::idle(self.engine, self.engine.start.clone()).const_value(id).ok();
+        self.declared(heading, json!({ "type": self.ty(ty), "formula": self.source(value), "value": known.map(|it| self.value(&it, ty)) }))
+    }
+
+    fn creature(&self, who: CreatureId, sheet: &Sheet) -> Json {
+        let mut machine = Machine::idle(self.engine, self.engine.start.clone());
+        let mut values = Map::new();
+        for (id, Attribute { heading, ty, index, kind }) in self.program.attributes.iter() {
+            let mut read =
+                |slot: Slot| machine.value_of(slot).map_or(Json::Null, |it| self.value(&it, ty));
+            let value = match (kind, index) {
+                (AttributeKind::Roll(_), _) => continue,
+                _ if self.engine.layout.storage(id).sparse => continue,
+                (_, None) => read(Slot { of: who, attribute: id, key: 0 }),
+                (_, Some(domain)) => {
+                    let entry = |slot: Slot| {
+                        (self.engine.show(&Value::Int(slot.key), &domain.ty()), read(slot))
+                    };
+                    self.engine.layout.keys(who, id).map(entry).collect()
+                }
+            };
+            values.insert(heading.name.to_string(), value);
+        }
+        let knows = list(self.engine.start.creature(who).known.iter(), |known| {
+            let power = &self.program.powers[known.power];
+            let choices =
+                power.choices.iter().map(|&id| &self.program.choices[id]).zip(&known.choices);
+            let choices: Json = choices
+                .map(|(it, value)| (it.heading.name.to_string(), self.value(value, &it.ty)))
+                .collect();
+            json!({ "power": *power.heading.name, "training": known.training, "choices": choices })
+        });
+        self.declared(&sheet.heading, json!({ "values": values, "knows": knows }))
+    }
+}
+
+fn card(card: &Card) -> Json {
+    let lines =
+        list(&card.lines, |line| json!({ "label": line.label, "text": line.value.to_string() }));
+    json!({ "type": card.kind.to_string(), "lines": lines })
+}

@@ -1,0 +1,329 @@
+//! Names: whether each reads better as itself or as the formula behind it.
+
+use super::*;
+use crate::check::Item;
+use crate::check::typed::*;
+use crate::source::Span;
+use crate::vm::{PowerValue, Slot, Value};
+
+/// The longest formula, in bytes of words, that is put in place of a name.
+const SHORT: usize = 48;
+/// As `SHORT`, for a name with no title, which its author did not mean players to see.
+const LONG: usize = 160;
+
+impl Power {
+    /// Whether a clause is the power's own, as against one of its traits'.
+    pub(crate) fn declares(&self, clause: &Clause, program: &Program) -> bool {
+        let precedes = |heading: &Heading| {
+            heading.span.file == clause.span.file && heading.span.start < clause.span.start
+        };
+        let mut traits = self.traits.iter().map(|&id| &program.traits[id].heading);
+        precedes(&self.heading)
+            && !traits.any(|it| precedes(it) && it.span.start > self.heading.span.start)
+    }
+}
+
+fn fits(formula: &Formula, heading: &Heading) -> bool {
+    formula.value().is_some()
+        || formula.words().len() <= if heading.title.is_some() { SHORT } else { LONG }
+}
+
+/// A name that stands for a value of any type.
+fn named(name: Phrase, ty: &Type) -> Formula {
+    match ty {
+        Type::Bool => Formula::claim(name.clone(), phrase!["not ", name]),
+        Type::List(_) => {
+            Formula::Group(Group { one: phrase!["of the ", &name], many: name, some: None })
+        }
+        _ => Formula::Noun(name),
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// The name and the formula of a `Link::Definition`.
+    pub(crate) fn definition(&self, context: Context) -> Option<(String, &Formula)> {
+        Some((title(self.heading(context)?), self.definitions.get(&context)?))
+    }
+
+    /// A choice or the training, on its owner's own card.
+    pub(crate) fn member(&self, member: Member, ty: &Type) -> Option<Formula> {
+        let expr = Expr {
+            kind: ExprKind::Context(Context::Member(member)),
+            ty: ty.clone(),
+            span: Span::default(),
+        };
+        let scope = Scope { locals: &[], bound: Vec::new(), me: self.you() };
+        Some(self.known(self.owner().and_then(|_| self.evaluate(&expr, &scope))?, ty))
+    }
+
+    /// A formula in words, if words can follow it and are not too many.
+    pub(crate) fn spell_out(&mut self, body: &'a Body) -> Option<Phrase> {
+        is_formula(&body.expr)
+            .then(|| self.read(body).words())
+            .filter(|words| words.len() <= 2 * LONG)
+    }
+
+    /// A character's roll, without its modifiers.
+    pub(crate) fn roll(&mut self, slot: Slot) -> Option<Formula> {
+        let Attribute { kind, index, .. } = &self.program.attributes[slot.attribute];
+        let index = index.map(|domain| self.known(Value::Int(slot.key), &domain.ty()));
+        let body = self.formula_of(slot.attribute, kind, Some(&slot.of.into()))?;
+        Some(self.read_with(body, index.into_iter().collect()))
+    }
+
+    /// That a flag of the user's is set.
+    pub(crate) fn flag(&self, name: Phrase) -> Formula {
+        claims::flag(&self.you(), name)
+    }
+
+    fn heading(&self, context: Context) -> Option<&'a Heading> {
+        match context {
+            Context::UseVar(id) => Some(&self.program.use_vars[id].heading),
+            Context::Member(Member::Field(id)) => Some(&self.program.fields[id].heading),
+            Context::Member(Member::Choice(id)) => Some(&self.program.choices[id].heading),
+            Context::Argument(position) => {
+                self.parameters.get(position as usize).map(|it| &it.heading)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn context(&mut self, context: Context, expr: &Expr, scope: &Scope<'a>) -> Formula {
+        let noun = |words: &str| Formula::Noun(words.into());
+        let name = self.heading(context).map(title).unwrap_or_default();
+        match context {
+            Context::SelfCreature => scope.me.clone(),
+            Context::UseVar(_) | Context::Member(Member::Field(_)) => {
+                self.variable(context, &expr.ty)
+            }
+            Context::Member(member) if let Some(known) = self.member(member, &expr.ty) => known,
+            Context::Member(Member::Training) => noun("its training"),
+            Context::Member(_) if expr.ty != Type::Bool => noun(&format!("the chosen {name}")),
+            Context::Member(_) | Context::Argument(_) => named(name.into(), &expr.ty),
+            Context::This => match &self.power {
+                Some((this, _)) => Formula::Known(Value::Power(*this), "this power".into()),
+                None => noun("this power"),
+            },
+            Context::Event(position) => self.event_field(position, &expr.ty),
+            Context::Target => noun("the target"),
+            Context::Targets => {
+                Formula::Group(Group { one: "target".into(), many: "targets".into(), some: None })
+            }
+            Context::Saved => {
+                Formula::claim("the target saves".into(), "the target fails its save".into())
+            }
+            Context::Check(figure) => noun(&format!("the check’s {}", figure_name(figure))),
+            Context::Save(figure) => noun(&format!("the save’s {}", figure_name(figure))),
+            Context::Source => noun("its source"),
+            Context::Now => noun("the present time"),
+            Context::Elapsed => noun("the time it has lasted"),
+            Context::Outcome => noun("the latest outcome"),
+            Context::Reason => noun("the reason it ended"),
+        }
+    }
+
+    fn event_field(&self, position: u32, ty: &Type) -> Formula {
+        let Some(event) = self.event.map(|id| &self.program.events[id]) else {
+            return Formula::Noun("the event".into());
+        };
+        match event.fields.get(position as usize) {
+            Some(field) if *ty == Type::Bool => {
+                claims::flag(&Formula::Noun("it".into()), title(&field.heading).into())
+            }
+            Some(field) if let Type::List(_) = ty => named(title(&field.heading).into(), ty),
+            Some(field) => Formula::Noun(format!("the {}", title(&field.heading)).into()),
+            None => Formula::Noun("its subject".into()),
+        }
+    }
+
+    /// A field, an input or a `let`. An input that a trait offers stands at its default.
+    fn variable(&mut self, context: Context, ty: &Type) -> Formula {
+        if let Some(formula) = self.names.get(&context) {
+            return formula.clone();
+        }
+        let Some(heading) = self.heading(context) else { return Formula::Noun(Phrase::default()) };
+        let is_settled =
+            !matches!(context, Context::UseVar(id) if self.program.use_vars[id].mutable);
+        let behind = self.body_of(context).and_then(|body| self.open(body, self.you(), Vec::new()));
+        let formula = match behind {
+            Some(formula) if is_settled && fits(&formula, heading) => formula,
+            Some(formula) if is_settled => {
+                self.definitions.insert(context, formula);
+                named(Phrase::linked(title(heading), Link::Definition(context)), ty)
+            }
+            _ => named(title(heading).into(), ty),
+        };
+        self.names.insert(context, formula.clone());
+        formula
+    }
+
+    fn body_of(&self, context: Context) -> Option<&'a Body> {
+        let power = &self.program.powers[self.power.as_ref()?.0.power];
+        power.clauses.iter().find_map(|clause| match (&clause.kind, context) {
+            (ClauseKind::Field(id, body), Context::Member(Member::Field(wanted)))
+                if *id == wanted =>
+            {
+                Some(body)
+            }
+            (ClauseKind::Let(id, body), Context::UseVar(wanted)) if *id == wanted => Some(body),
+            (ClauseKind::Input { var, default, .. }, Context::UseVar(wanted)) if *var == wanted => {
+                default.as_ref().filter(|_| !power.declares(clause, self.program))
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn local(&self, id: LocalId, scope: &Scope) -> Formula {
+        let Local { heading, ty, .. } = &scope.locals[id.index()];
+        scope.bound[id.index()].clone().unwrap_or_else(|| named(title(heading).into(), ty))
+    }
+
+    pub(super) fn bind(&mut self, id: LocalId, value: &'a Expr, scope: &mut Scope<'a>) {
+        let local = &scope.locals[id.index()];
+        if !local.mutable {
+            scope.bound[id.index()] =
+                Some(self.formula(value, scope)).filter(|it| fits(it, &local.heading));
+        }
+    }
+
+    /// A duration keeps the unit that it was written in.
+    pub(super) fn constant(&mut self, id: ConstId, expr: &Expr, scope: &Scope) -> Formula {
+        let Const { heading, value, .. } = &self.program.consts[id];
+        let written = matches!(
+            value.expr.kind,
+            ExprKind::Duration(..) | ExprKind::Int(_) | ExprKind::Bool(_)
+        );
+        let formula = written.then(|| self.open(value, scope.me.clone(), Vec::new())).flatten();
+        let formula = formula.or_else(|| Some(self.known(self.evaluate(expr, scope)?, &expr.ty)));
+        formula.unwrap_or_else(|| named(title(heading).into(), &expr.ty))
+    }
+
+    pub(super) fn power_named(
+        &mut self,
+        power: PowerId,
+        owner: &'a Expr,
+        scope: &mut Scope<'a>,
+    ) -> Formula {
+        let words = self.entry(Item::Power(power));
+        match self.formula(owner, scope) {
+            Formula::You(_) | Formula::Known(Value::NOBODY, _) => {
+                Formula::Known(Value::Power(PowerValue::unowned(power)), words)
+            }
+            owner => Formula::Noun(phrase![owner.possessive(), " ", words]),
+        }
+    }
+
+    /// A stat, a resource, a roll or a derived value. A short formula of the user's is spelt out.
+    pub(super) fn attribute(&mut self, id: AttributeId, parts: Vec<Formula>) -> Formula {
+        let Attribute { heading, ty, kind, .. } = &self.program.attributes[id];
+        let (who, index) = (&parts[0], parts.get(1));
+        if let Formula::You(value) = who
+            && self.engine.layout.storage(id).modifiers.is_empty()
+            && let Some(body) = self.formula_of(id, kind, value.as_ref())
+            && let Some(formula) =
+                self.open(body, who.clone(), index.cloned().into_iter().collect())
+            && (*ty == Type::Bool || formula.is_arithmetic())
+            && formula.words().len() <= SHORT
+            && !(*ty == Type::Bool && heading.title.is_some())
+        {
+            return formula;
+        }
+        let name = self.indexed(id, index);
+        match ty {
+            Type::Bool => claims::flag(who, name),
+            _ => Formula::Noun(phrase![who.possessive(), " ", name]),
+        }
+    }
+
+    /// A roll has a formula only for a known creature, since any sheet may give it another.
+    fn formula_of(
+        &self,
+        id: AttributeId,
+        kind: &'a AttributeKind,
+        who: Option<&Value>,
+    ) -> Option<&'a Body> {
+        match kind {
+            AttributeKind::Derived(body) => Some(body),
+            AttributeKind::Roll(body) => {
+                let mut settings = self.program.creatures[who?.creature()?].settings.iter();
+                settings
+                    .rfind(|it| it.attribute == id)
+                    .map_or(Some(body), |it| it.index.is_none().then_some(&it.value))
+            }
+            _ => None,
+        }
+    }
+
+    /// "Stealth skill", "level 3 slots", "score for approach".
+    pub(crate) fn indexed(&self, id: AttributeId, index: Option<&Formula>) -> Phrase {
+        let (name, attribute) = (self.entry(Item::Attribute(id)), &self.program.attributes[id]);
+        match (index, attribute.index) {
+            (None, _) => name,
+            (Some(index @ Formula::Known(..)), Some(Domain::Enum(_)))
+                if attribute.ty != Type::Bool =>
+            {
+                phrase![index.words(), " ", name]
+            }
+            (Some(index), Some(Domain::Range(..))) => phrase![name, " (", index.words(), ")"],
+            (Some(index), _) => phrase![name, " for ", index.operand()],
+        }
+    }
+
+    /// A short function is spelt out. Any other is named, with the arguments that were given.
+    pub(super) fn call(
+        &mut self,
+        id: FunctionId,
+        me: Formula,
+        given: Vec<(u32, Formula)>,
+    ) -> Formula {
+        let Function { heading, parameters, returns, body } = &self.program.functions[id];
+        let mut arguments = Vec::new();
+        for (position, parameter) in (0..).zip(parameters) {
+            let given = given.iter().find(|(at, _)| *at == position).map(|(_, it)| it.clone());
+            let argument = given
+                .or_else(|| self.open(parameter.default.as_ref()?, me.clone(), arguments.clone()));
+            arguments.push(
+                argument.unwrap_or_else(|| named(title(&parameter.heading).into(), &parameter.ty)),
+            );
+        }
+        if is_formula(&body.expr)
+            && let Some(formula) =
+                self.open(body, me.clone(), arguments).filter(|it| fits(it, heading))
+        {
+            return formula;
+        }
+        let mut name = self.entry(Item::Function(id));
+        if !given.is_empty() {
+            name = phrase![
+                name,
+                " for ",
+                Phrase::listed(given.iter().map(|(_, it)| it.operand()), "and")
+            ];
+        }
+        match (returns, &me) {
+            (Type::Bool, _) => claims::flag(&me, name),
+            (_, Formula::You(_)) => Formula::Noun(phrase!["the ", name]),
+            _ => Formula::Noun(phrase![me.possessive(), " ", name]),
+        }
+    }
+}
+
+/// Whether code works its value out without loops or assignments, so that words can follow it.
+fn is_formula(expr: &Expr) -> bool {
+    use ExprKind as K;
+    let mut plain = true;
+    expr.walk(&mut |it| {
+        plain &=
+            !matches!(it.kind, K::Assign(..) | K::For { .. } | K::While { .. } | K::Repeat { .. })
+    });
+    plain
+}
+
+fn figure_name(figure: Figure) -> &'static str {
+    match figure {
+        Figure::Total => "total",
+        Figure::Difficulty => "Difficulty",
+        Figure::Margin => "margin",
+        Figure::Natural => "natural roll",
+    }
+}

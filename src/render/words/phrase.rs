@@ -1,0 +1,151 @@
+//! Running text with emphasis and links. It holds no markup: each format escapes it for itself.
+
+use std::fmt;
+
+use crate::check::Item;
+use crate::check::typed::{Context, Heading};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Phrase(Vec<Run>);
+
+/// Text that looks the same throughout.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Run {
+    pub text: String,
+    pub style: Style,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Style {
+    pub strong: bool,
+    pub emphasis: bool,
+    pub code: bool,
+    pub link: Option<Link>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Link {
+    Entry(Item),
+    /// A field or a `let` whose formula has a line of its own on the same card.
+    Definition(Context),
+    /// An `http`, `https` or `mailto` address.
+    Web(String),
+}
+
+/// Joins anything that is `Into<Phrase>`.
+macro_rules! phrase {
+    ($($part:expr),* $(,)?) => {
+        $crate::render::words::Phrase::default()$(.then($part))*
+    };
+}
+pub(crate) use phrase;
+
+/// What a rulebook would call a declaration.
+pub(crate) fn title(heading: &Heading) -> String {
+    heading.title.clone().unwrap_or_else(|| heading.name.replace('_', " "))
+}
+
+impl Phrase {
+    pub(crate) fn styled(text: impl Into<String>, style: Style) -> Self {
+        let text = text.into();
+        Self(if text.is_empty() { Vec::new() } else { vec![Run { text, style }] })
+    }
+
+    pub(crate) fn linked(text: impl Into<String>, link: Link) -> Self {
+        Self::styled(text, Style { link: Some(link), ..Style::default() })
+    }
+
+    pub(crate) fn runs(&self) -> &[Run] {
+        &self.0
+    }
+
+    pub(crate) fn links(&self) -> impl Iterator<Item = &Link> {
+        self.0.iter().filter_map(|run| run.style.link.as_ref())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.iter().map(|run| run.text.len()).sum()
+    }
+
+    pub(crate) fn push(&mut self, more: impl Into<Self>) {
+        for run in more.into().0 {
+            match self.0.last_mut() {
+                Some(last) if last.style == run.style => last.text += &run.text,
+                _ => self.0.push(run),
+            }
+        }
+    }
+
+    pub(crate) fn then(mut self, more: impl Into<Self>) -> Self {
+        self.push(more);
+        self
+    }
+
+    pub(crate) fn capitalised(mut self) -> Self {
+        if let Some(run) = self.0.first_mut() {
+            run.text = capitalised(&run.text);
+        }
+        self
+    }
+
+    /// The rest of it, if it starts with these words.
+    pub(crate) fn after(&self, opening: &str) -> Option<Self> {
+        let (first, rest) = self.0.split_first()?;
+        let first = Self::styled(first.text.strip_prefix(opening)?, first.style.clone());
+        Some(first.then(Self(rest.to_vec())))
+    }
+
+    pub(crate) fn joined(parts: impl IntoIterator<Item = Self>, between: &str) -> Self {
+        parts.into_iter().reduce(|all, part| phrase![all, between, part]).unwrap_or_default()
+    }
+
+    /// "a, b `last` c".
+    pub(crate) fn listed(parts: impl IntoIterator<Item = Self>, last: &str) -> Self {
+        let mut parts: Vec<_> = parts.into_iter().collect();
+        match parts.pop() {
+            Some(end) if !parts.is_empty() => {
+                phrase![Self::joined(parts, ", "), " ", last, " ", end]
+            }
+            end => end.unwrap_or_default(),
+        }
+    }
+}
+
+/// Dice such as `d20` keep their small letter.
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut rest = text.chars();
+    match rest.next() {
+        Some(first) if !rest.as_str().starts_with(|it: char| it.is_ascii_digit() || it == '(') => {
+            first.to_uppercase().chain(rest).collect()
+        }
+        _ => text.into(),
+    }
+}
+
+impl From<&str> for Phrase {
+    fn from(text: &str) -> Self {
+        Self::styled(text, Style::default())
+    }
+}
+
+impl From<String> for Phrase {
+    fn from(text: String) -> Self {
+        Self::styled(text, Style::default())
+    }
+}
+
+impl From<&Phrase> for Phrase {
+    fn from(phrase: &Phrase) -> Self {
+        phrase.clone()
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|run| out.write_str(&run.text))
+    }
+}
