@@ -108,6 +108,7 @@ pub(super) enum Aim {
     None,
     One,
     Many,
+    Any,
     Fixed,
 }
 

@@ -311,7 +311,7 @@ pub(crate) fn clause_bodies(clause: &ClauseKind) -> Vec<&Body> {
         K::Target(Targeting::One { filter: when }) | K::Trigger { when, .. } => {
             when.iter().collect()
         }
-        K::Target(Targeting::Many { max: a, filter: b })
+        K::Target(Targeting::Many { max: a, filter: b, .. })
         | K::Input { within: a, default: b, .. } => a.iter().chain(b).collect(),
         K::Frequency { uses, per } => span(per).into_iter().chain([uses]).collect(),
         K::Cost(cost) => cost_bodies(cost).collect(),

@@ -29,7 +29,7 @@ pub(crate) use code::{Code, Role};
 pub(crate) use coverage::{Point, points};
 pub(crate) use footprint::{Footprint, clause_bodies};
 pub(crate) use image::{Image, Mode};
-pub(crate) use layout::{Layout, Listeners, Origin, StatusId, Storage};
+pub(crate) use layout::{Layout, Listeners, Origin, StatusId, Trigger};
 pub(crate) use op::*;
 pub(crate) use power::{Due, MaintainCode, PowerFrame, Upkeep};
 pub(crate) use script::{Inquiry, Subject};

@@ -125,6 +125,7 @@ pub(crate) enum Op {
     /// `[creature, index, base, amounts rolled]`
     Modify(AttributeId),
     Now,
+    Acting,
     Outcome,
     EventField(u32),
     /// `[value]`
@@ -305,6 +306,8 @@ pub(crate) enum Ending {
 pub(crate) enum Aim {
     One,
     Many,
+    /// Any number, or none.
+    Any,
     /// The power picks its own targets, or has none.
     Unaimed,
     /// What a `target EXPR` list gave.

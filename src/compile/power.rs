@@ -292,6 +292,7 @@ impl<'a> Builder<'a> {
         match (context, self.this, self.power) {
             (Context::SelfCreature, ..) => SELF,
             (Context::Now, ..) => self.value(Op::Now, []),
+            (Context::Acting, ..) => self.value(Op::Acting, []),
             (Context::Outcome, ..) => self.value(Op::Outcome, []),
             (Context::Source, ..) => Arg::Register(StatusFrame::SOURCE),
             (Context::Argument(position), ..) => self.arguments[position as usize],

@@ -181,9 +181,9 @@ impl<'a> Builder<'a> {
                 aim(self, Aim::One, None);
                 self.admit_target(TARGETS, filter.as_ref());
             }
-            Some(ClauseKind::Target(Targeting::Many { max, filter })) => {
+            Some(ClauseKind::Target(Targeting::Many { optional, max, filter })) => {
                 let most = max.as_ref().map(|max| self.body(max, &[]));
-                aim(self, Aim::Many, most);
+                aim(self, if *optional { Aim::Any } else { Aim::Many }, most);
                 if filter.is_some() {
                     self.for_items(TARGETS, false, |this, target, _| {
                         this.admit_target(target, filter.as_ref())

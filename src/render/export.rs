@@ -163,8 +163,9 @@ impl Export<'_> {
             K::Target(Targeting::One { filter }) => {
                 json!({ "kind": "target", "count": "one", "where": maybe(filter) })
             }
-            K::Target(Targeting::Many { max, filter }) => {
-                json!({ "kind": "target", "count": "many", "max": maybe(max), "where": maybe(filter) })
+            K::Target(Targeting::Many { optional, max, filter }) => {
+                let count = if *optional { "any" } else { "many" };
+                json!({ "kind": "target", "count": count, "max": maybe(max), "where": maybe(filter) })
             }
             K::Target(Targeting::Fixed(who)) => {
                 json!({ "kind": "target", "count": "fixed", "who": self.source(who) })

@@ -292,8 +292,15 @@ pub(crate) enum ClauseKind {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Targeting {
-    One { filter: Option<Expr> },
-    Many { max: Option<Expr>, filter: Option<Expr> },
+    One {
+        filter: Option<Expr>,
+    },
+    /// `target any` is `optional`: it may be given no one.
+    Many {
+        optional: bool,
+        max: Option<Expr>,
+        filter: Option<Expr>,
+    },
     Fixed(Expr),
 }
 

@@ -130,7 +130,7 @@ impl Around<'_> {
             }
             _ => {
                 let inner = [words::INFIXES, words::VERBS, words::CONNECTIVES];
-                (self.after_value || matches!(before.1, "one" | "many" | "refill"))
+                (self.after_value || matches!(before.1, "one" | "many" | "any" | "refill"))
                     && inner.iter().any(|words| words.contains(&word))
             }
         }

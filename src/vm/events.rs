@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::task::{Holder, Reason};
 use super::*;
 use crate::check::typed::*;
-use crate::compile::{Arg, Due, HandlerCode, Listeners, NONE, Register};
+use crate::compile::{Arg, Due, HandlerCode, Listeners, NONE, Register, Trigger};
 use crate::diagnostic::run::{Limit, RunMistake};
 
 /// The most events under way at once, each fired in answer to the last.
@@ -233,11 +233,11 @@ impl<'a> Machine<'a> {
         for owner in audience {
             let readied = &self.world.creature(owner).readied;
             for trigger in triggers.iter().filter(|trigger| trigger.any || owner == subject) {
-                let willing = trigger.always
-                    || self.attended
-                    || readied.iter().any(|it| it.power == trigger.power);
-                if willing && self.might_know(owner, trigger.power) {
-                    tasks.push(Task::Offer { owner, power: trigger.power, always: trigger.always });
+                let &Trigger { power, always, .. } = trigger;
+                let orders = readied.iter().filter(|it| it.power == power).count();
+                let offers = orders.max(usize::from(always || self.attended));
+                if offers > 0 && self.might_know(owner, power) {
+                    tasks.extend((0..offers).map(|nth| Task::Offer { owner, power, always, nth }));
                 }
             }
         }

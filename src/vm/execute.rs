@@ -94,6 +94,7 @@ impl<'a> Machine<'a> {
                 let ticks = self.load(Address::Clock(self.outer.len()))?;
                 number::seconds(ticks.int())
             }
+            Op::Acting => self.world.turn.map_or(Value::NOBODY, Value::from),
             Op::Outcome => Value::Int(i64::from(self.world.outcome)),
             Op::EventField(field) => self.event_field(*field)?.clone(),
             Op::Natural => Value::Int(self.stack.naturals.pop().flatten().unwrap_or(0)),

@@ -22,6 +22,18 @@ impl Creature {
             .map(|(at, _)| at)
     }
 
+    /// A standing order replaces the one for the same copy, or for any copy.
+    pub(crate) fn ready(&mut self, order: Order) {
+        let overlaps = |it: &Order| {
+            it.choices.iter().all(|(choice, value)| {
+                order.choices.iter().all(|other| other.0 != *choice || other.1 == *value)
+            })
+        };
+        self.readied.retain(|it| it.power != order.power || !overlaps(it));
+        self.readied
+            .insert(self.readied.partition_point(|it| it.power <= order.power), Arc::new(order));
+    }
+
     pub(crate) fn copy(&self, this: PowerValue) -> Option<&Known> {
         self.copies(this.power).nth(this.copy.into()).map(|at| &self.known[at])
     }
@@ -354,16 +366,15 @@ impl<'a> Machine<'a> {
             return self.refuse(Some(why));
         }
         self.tell_readied(who, &order);
-        let readied = &mut self.world.creature_mut(who).readied;
-        match readied.binary_search_by_key(&order.power, |it| it.power) {
-            Ok(at) => readied[at] = Arc::new(order),
-            Err(at) => readied.insert(at, Arc::new(order)),
-        }
+        self.world.creature_mut(who).ready(order);
         Ok(())
     }
 
-    pub(super) fn unready(&mut self, who: CreatureId, power: PowerId) {
-        self.world.creature_mut(who).readied.retain(|order| order.power != power);
+    pub(super) fn unready(&mut self, who: CreatureId, &Order { power, ref choices, .. }: &Order) {
+        let is_meant = |it: &Order| {
+            it.power == power && choices.iter().all(|choice| it.choices.contains(choice))
+        };
+        self.world.creature_mut(who).readied.retain(|order| !is_meant(order));
         self.tell(LogKind::Use, |this| {
             format!("{} no longer readies {}", this.engine.name(who), this.power_words(power))
         });

@@ -16,7 +16,7 @@ use crate::diagnostic::run::{Limit, RunMistake};
 use crate::source::Span;
 
 /// The most steps that one line of a script, one trial or one path may take.
-pub(crate) const MAX_STEPS: u64 = 200_000_000;
+pub(crate) const MAX_STEPS: u64 = 100_000_000;
 const MAX_CALLS: usize = 10_000;
 /// The most formulas that the engine itself may have under way, each needing the next.
 const MAX_NESTING: u32 = 64;

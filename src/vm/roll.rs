@@ -78,7 +78,7 @@ impl<'a> Machine<'a> {
         for (_, term) in &dice.terms {
             let term = self.term(term, instruction);
             term.validate().map_err(RunMistake::from)?;
-            self.charge(term.count as usize)?;
+            self.charge(10 + term.count as usize)?;
             if dice.yields == Yield::Possible {
                 let faces =
                     term.possible_faces().filter(|faces| term.count > 0 && faces.len() <= 1_000);

@@ -50,6 +50,7 @@ pub(super) enum Task {
         owner: CreatureId,
         power: PowerId,
         always: bool,
+        nth: usize,
     },
     /// A refused use goes on to the next copy of its power.
     Retry {
@@ -118,7 +119,7 @@ impl<'a> Machine<'a> {
             Task::Reset(of, event) => self.reset(of, event)?,
             Task::Charge(active, upkeep) => self.charge_upkeep(active, upkeep)?,
             Task::FindTriggers => self.find_triggers()?,
-            Task::Offer { owner, power, always } => self.offer(owner, power, always)?,
+            Task::Offer { owner, power, always, nth } => self.offer(owner, power, always, nth)?,
             Task::Retry { who, ref order, first, manner, out } => {
                 self.attempt(who, order, first, manner, out)?
             }

@@ -164,7 +164,7 @@ impl<'a> Machine<'a> {
             }
             Verb::Ready => self.ready(who, order),
             Verb::Unready => {
-                self.unready(who, this.power);
+                self.unready(who, &order);
                 Ok(())
             }
         }
@@ -219,8 +219,14 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Step 2 of an event, for one power.
-    pub(super) fn offer(&mut self, owner: CreatureId, power: PowerId, always: bool) -> Flow<'a> {
+    /// Step 2 of an event, for one power and its `nth` standing order.
+    pub(super) fn offer(
+        &mut self,
+        owner: CreatureId,
+        power: PowerId,
+        always: bool,
+        nth: usize,
+    ) -> Flow<'a> {
         let is_cause = |it: &Transaction| {
             it.deed == Deed::Use && (it.this.owner, it.this.power) == (owner, power)
         };
@@ -230,10 +236,17 @@ impl<'a> Machine<'a> {
             choices: Vec::new(),
             targets: self.engine.empty.clone(),
         };
-        let readied =
-            self.world.creature(owner).readied.iter().find(|order| order.power == power).cloned();
+        let readied = self
+            .world
+            .creature(owner)
+            .readied
+            .iter()
+            .filter(|order| order.power == power)
+            .nth(nth)
+            .cloned();
         let (order, consent) = match &readied {
             Some(order) => (&**order, Consent::Given),
+            None if nth > 0 => return Ok(()),
             None if always => (&bare, Consent::Always),
             None if self.attended => (&bare, Consent::Unasked),
             None => return Ok(()),
@@ -389,7 +402,9 @@ impl<'a> Machine<'a> {
         let most = match aim {
             Aim::Unaimed => 0,
             Aim::One => 1,
-            Aim::Many | Aim::Picked => args.get(1).map_or(i64::MAX, |&most| self.int(most)),
+            Aim::Many | Aim::Any | Aim::Picked => {
+                args.get(1).map_or(i64::MAX, |&most| self.int(most))
+            }
         };
         if targets.is_empty()
             && matches!(aim, Aim::One | Aim::Many)
@@ -414,7 +429,7 @@ impl<'a> Machine<'a> {
         sorted.sort_unstable();
         let given = targets.len();
         Some(match sorted.first() {
-            None if aim == Aim::Unaimed => return None,
+            None if matches!(aim, Aim::Unaimed | Aim::Any) => return None,
             None if aim == Aim::Picked => "there is no one for it to affect".into(),
             None => "it needs a target".into(),
             Some(_) if aim == Aim::Unaimed => "it takes no target".into(),

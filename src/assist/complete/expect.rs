@@ -102,7 +102,7 @@ impl Offers<'_> {
             (_, "let" | "var" | "field" | "choice" | "input" | "card") => {}
             (Holds::Statements | Holds::Arms, "for") => {}
             (_, "target") => {
-                self.connectives(&["one", "many"]);
+                self.connectives(&["one", "many", "any"]);
                 self.values(None);
             }
             (_, "save") => self.items(&["roll"]),

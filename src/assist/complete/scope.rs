@@ -141,6 +141,7 @@ impl<'a> Scope<'a> {
             ("self" | "target" | "source", _) => Operand::Value(Type::Creature),
             (_, Some(item)) => Operand::Item(item),
             ("targets" | "creatures", _) => Operand::Value(Type::list(Type::Creature)),
+            ("acting", _) => Operand::Value(Type::Creature),
             ("outcome", _) => Operand::Value(Type::Enum(EnumId::OUTCOME)),
             ("reason", _) => Operand::Value(Type::Enum(EnumId::REASON)),
             _ => return None,

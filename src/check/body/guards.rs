@@ -104,7 +104,9 @@ impl Capture {
         condition.walk(&mut |expr| {
             let outer = match expr.kind {
                 ExprKind::Local(id) if id.index() < outer_locals => Outer::Local(id),
-                ExprKind::Context(Context::SelfCreature | Context::Now | Context::Outcome) => {
+                ExprKind::Context(
+                    Context::SelfCreature | Context::Now | Context::Acting | Context::Outcome,
+                ) => {
                     return;
                 }
                 ExprKind::Context(context) => Outer::Context(context),

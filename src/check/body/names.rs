@@ -35,7 +35,8 @@ const PLACED_WORDS: [(&str, &str); 10] = [
     ("reason", "in an `end` block"),
 ];
 
-const OPEN_WORDS: [&str; 7] = ["self", "true", "false", "nobody", "now", "outcome", "creatures"];
+const OPEN_WORDS: [&str; 8] =
+    ["self", "true", "false", "nobody", "now", "acting", "outcome", "creatures"];
 
 impl<'a> Typer<'a> {
     pub(super) fn name(&mut self, name: &ast::Name, hint: &Type) -> Path {
@@ -229,6 +230,7 @@ impl<'a> Typer<'a> {
             "nobody" => return Expr::new(ExprKind::Nobody, Type::Creature, name.span),
             "creatures" => (ExprKind::Creatures, Type::list(Type::Creature)),
             "now" => (ExprKind::Context(Context::Now), Type::Duration),
+            "acting" => (ExprKind::Context(Context::Acting), Type::Creature),
             "outcome" => (ExprKind::Context(Context::Outcome), Type::Enum(EnumId::OUTCOME)),
             _ => {
                 self.no_such_value(name, hint);

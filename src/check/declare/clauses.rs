@@ -267,7 +267,8 @@ impl Checker {
             ast::Targeting::One { filter } => {
                 Targeting::One { filter: self.guard(candidate, filter.as_ref()) }
             }
-            ast::Targeting::Many { max, filter } => Targeting::Many {
+            ast::Targeting::Many { optional, max, filter } => Targeting::Many {
+                optional: *optional,
                 max: self.optional(
                     within.site(Stage::Aiming, Purpose::Bounds),
                     max.as_ref(),

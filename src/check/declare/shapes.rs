@@ -234,6 +234,7 @@ impl Shape {
             Ast::Target(targeting) => {
                 self.own_aim = match targeting {
                     ast::Targeting::One { .. } => Aim::One,
+                    ast::Targeting::Many { optional: true, .. } => Aim::Any,
                     ast::Targeting::Many { .. } => Aim::Many,
                     ast::Targeting::Fixed(_) => Aim::Fixed,
                 };

@@ -178,6 +178,8 @@ pub(crate) enum ExprKind {
 pub(crate) enum Context {
     SelfCreature,
     Now,
+    /// Whose turn it is.
+    Acting,
     Outcome,
     /// In a condition or a `passive`.
     Source,
@@ -296,7 +298,7 @@ pub(crate) enum Limit {
 }
 
 /// The condition of `apply ... while`, which outlives the code around it. Each local, and each
-/// `Context` but `SelfCreature`, `Now` and `Outcome`, that it mentions has become a parameter.
+/// `Context` but `SelfCreature`, `Now`, `Acting` and `Outcome`, that it mentions has become a parameter.
 #[derive(Debug)]
 pub(crate) struct Guard {
     /// The declaration that it stands in; empty in a script.

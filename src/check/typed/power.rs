@@ -108,6 +108,8 @@ pub(crate) enum Targeting {
         filter: Option<Body>,
     },
     Many {
+        /// Whether it may be given no one.
+        optional: bool,
         max: Option<Body>,
         filter: Option<Body>,
     },

@@ -1,7 +1,5 @@
 //! Laying what play has changed over a sheet as it is now declared.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -58,21 +56,24 @@ impl Restorer<'_> {
 
     pub(super) fn readies(&mut self, id: CreatureId, now: &Character, declared: &Character) {
         for gone in declared.readies.iter().filter(|it| !now.readies.contains(it)) {
-            if let Ok(power) = self.power(&gone.power) {
-                self.machine.world.creature_mut(id).readied.retain(|it| it.power != power);
+            if let Ok(gone) = self.order(gone) {
+                let is_gone = |it: &Order| it.power == gone.power && it.choices == gone.choices;
+                self.machine.world.creature_mut(id).readied.retain(|it| !is_gone(it));
             }
         }
-        let mut seen = FxHashSet::default();
         self.each(id, "readies", &now.readies, |this, saved| {
-            if !seen.insert(&saved.power) {
+            if now
+                .readies
+                .iter()
+                .filter(|it| (&it.power, &it.choices) == (&saved.power, &saved.choices))
+                .count()
+                > 1
+            {
                 return Err(Fault::wrong(&saved.power, "it only once"));
             }
             if !declared.readies.contains(saved) {
                 let order = this.order(saved).within(&saved.power)?;
-                let readied = &mut this.machine.world.creature_mut(id).readied;
-                readied.retain(|it| it.power != order.power);
-                readied
-                    .insert(readied.partition_point(|it| it.power < order.power), Arc::new(order));
+                this.machine.world.creature_mut(id).ready(order);
             }
             Ok(())
         });

@@ -92,7 +92,7 @@ fn cut_down(power: &Power, roll: Roll) -> Vec<Arc<Clause>> {
             Some(clause(K::Target(Targeting::One { filter: None })))
         }
         K::Target(Targeting::Many { .. }) => {
-            Some(clause(K::Target(Targeting::Many { max: None, filter: None })))
+            Some(clause(K::Target(Targeting::Many { optional: false, max: None, filter: None })))
         }
         K::Trigger { .. } if !reads_event(power) => None,
         _ => Some(it.clone()),

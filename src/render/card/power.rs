@@ -262,9 +262,12 @@ impl<'a> Clauses<'a> {
         let (count, filter) = match targeting {
             Targeting::Fixed(who) => return self.rules.read(who).words(),
             Targeting::One { filter } => (phrase!["one"], filter),
-            Targeting::Many { max: None, filter } => (phrase!["one or more"], filter),
-            Targeting::Many { max: Some(max), filter } => match self.amounts.read(max) {
-                most if most.int() == Some(1) => (phrase!["one"], filter),
+            Targeting::Many { optional: true, max: None, filter } => {
+                (phrase!["any number"], filter)
+            }
+            Targeting::Many { max: None, filter, .. } => (phrase!["one or more"], filter),
+            Targeting::Many { optional, max: Some(max), filter } => match self.amounts.read(max) {
+                most if most.int() == Some(1) && !optional => (phrase!["one"], filter),
                 most => (phrase!["up to ", most.term()], filter),
             },
         };

@@ -93,6 +93,7 @@ impl<'a> Reader<'a> {
         let name = self.heading(context).map(title).unwrap_or_default();
         match context {
             Context::SelfCreature => scope.me.clone(),
+            Context::Acting => noun("whoever is taking a turn"),
             Context::UseVar(_) | Context::Member(Member::Field(_)) => {
                 self.variable(context, &expr.ty)
             }

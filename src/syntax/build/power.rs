@@ -96,6 +96,7 @@ impl Builder<'_> {
         match first.rule() {
             Rule::one => Targeting::One { filter: self.introduced(Rule::filter, nodes) },
             Rule::many => Targeting::Many {
+                optional: self.written(first).starts_with("any"),
                 max: self.introduced(Rule::maximum, nodes),
                 filter: self.introduced(Rule::filter, nodes),
             },
