@@ -18,6 +18,9 @@ use crate::source::SourceFile;
 use crate::syntax::{self, ast};
 use crate::vm::{self, LogEntry, World};
 
+/// The most variables that a misspelt name is compared with.
+const NEAR_VARIABLES: usize = 200;
+
 /// Rules in play: the creatures as they stand, the dice, and the variables of earlier scripts.
 /// A clone is a separate play from the same point.
 #[derive(Clone)]
@@ -174,7 +177,17 @@ impl Session {
         let (mut script, mut diagnostics) = check(&given);
         if diagnostics.iter().any(Diagnostic::is_error) {
             // A misspelt name may be near any variable.
-            given = self.variables.iter().cloned().collect();
+            let is_given = |other: &&Variable| {
+                given.iter().any(|it| it.local.heading.name == other.local.heading.name)
+            };
+            let others: Vec<_> = self
+                .variables
+                .iter()
+                .take(NEAR_VARIABLES)
+                .filter(|it| !is_given(it))
+                .cloned()
+                .collect();
+            given.extend(others);
             (script, diagnostics) = check(&given);
         }
         found.extend(diagnostics);

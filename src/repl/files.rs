@@ -101,20 +101,22 @@ fn from_home(name: &str) -> PathBuf {
 
 impl Repl<'_> {
     /// Brings the file of `--state` up to date.
-    pub(super) fn keep(&mut self) {
+    pub(super) fn keep(&mut self) -> Outcome {
         let session = self.console.session();
-        let Some(Kept { at, .. }) =
-            self.files.kept.take_if(|kept| !kept.tried.has_same_state(session))
-        else {
-            return;
-        };
+        let stale = self.files.kept.take_if(|kept| !kept.tried.has_same_state(session));
+        let Some(Kept { at, .. }) = stale else { return Ok(()) };
         let outcome = self.files.write(at, session, false);
         self.files.kept = Some(Kept { at, tried: session.clone(), has_failed: outcome.is_err() });
-        self.report(outcome);
+        outcome
     }
 
     pub(super) fn save(&mut self, name: Option<&str>, replace: bool) -> Outcome {
         let at = self.files.find("save", name)?;
+        // A conflict on the file of `--state` must be known by now, since this is the way out of one.
+        if self.files.kept.as_ref().is_some_and(|kept| kept.at != at) {
+            let kept = self.keep();
+            self.report(kept);
+        }
         self.files.write(at, self.console.session(), replace)?;
         self.files.latest = Some(at);
         let name = self.files.all[at].name();
@@ -133,7 +135,8 @@ impl Repl<'_> {
     }
 
     pub(super) fn load(&mut self, name: Option<&str>) -> Outcome {
-        self.keep();
+        let kept = self.keep();
+        self.report(kept);
         let at = self.files.find("load", name)?;
         let (file, sources) =
             (&mut self.files.all[at], self.console.session().rules().sources().clone());
@@ -145,11 +148,10 @@ impl Repl<'_> {
         if let Some(kept) = self.files.kept.as_mut().filter(|kept| kept.at == at) {
             *kept = Kept { at, tried: self.console.session().clone(), has_failed: false };
         }
-        let kept = self.files.kept_name().filter(|kept| *kept != name);
-        let kept = kept
-            .map(|kept| format!(", which now replaces the play in `{kept}`"))
-            .unwrap_or_default();
-        self.confirm(&format!("loaded `{name}`{kept}; `:undo` goes back"));
+        self.confirm(&format!("loaded `{name}`; `:undo` goes back"));
+        if let Some(kept) = self.files.kept_name().filter(|kept| *kept != name) {
+            output::note(&format!("this play replaces the one in `{}`", printable_line(&kept)));
+        }
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use files::Files;
 
@@ -32,12 +32,24 @@ struct Repl<'a> {
     has_failed: bool,
 }
 
+/// When the file of `--state` is brought up to date after an entry.
+#[derive(Clone, Copy, PartialEq)]
+enum Saving {
+    /// Before anything is printed, so that what has been seen has been saved.
+    Now,
+    /// With the entries that are already waiting, since a large play takes long to write.
+    Later,
+}
+
 pub(crate) fn run(paths: &Together, seed: Option<u64>, state: Option<&Path>) -> Outcome {
     let (workspace, loaded) = paths.load()?;
     let (first_seed, interrupt) = (seed.unwrap_or_else(any_seed), Arc::<AtomicBool>::default());
     let mut session = Session::new(&Rules::new(workspace, loaded), first_seed);
     session.interrupt_on(interrupt.clone());
     let files = Files::open(state, &mut session)?;
+    let flag = interrupt.clone();
+    // Without a handler, Ctrl-C ends the process, as it does anywhere else.
+    _ = ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed));
     let (console, is_attended) = (Console::new(session, first_seed), io::stdin().is_terminal());
     let mut repl = Repl { console, paths, files, interrupt, is_attended, has_failed: false };
     let outcome =
@@ -52,16 +64,24 @@ pub(crate) fn run(paths: &Together, seed: Option<u64>, state: Option<&Path>) -> 
 
 impl Repl<'_> {
     /// Plays an entry and prints what came of it. It fails only if nothing more can be printed.
-    fn enter(&mut self, entry: &str, person: Option<&mut dyn Person>) -> Outcome<ControlFlow<()>> {
+    fn enter(
+        &mut self,
+        entry: &str,
+        person: Option<&mut dyn Person>,
+        saving: Saving,
+    ) -> Outcome<ControlFlow<()>> {
         let reply = self.console.enter(entry, person);
         self.has_failed |= reply.has_error();
-        self.print(&reply)?;
+        let kept = if saving == Saving::Now { self.keep() } else { Ok(()) };
+        let printed = self.print(&reply);
+        self.report(kept);
+        printed?;
         let outcome = match reply.request {
             None => Ok(()),
             Some(Request::Quit) => return Ok(ControlFlow::Break(())),
-            Some(Request::Reload) => self.reload(),
+            Some(Request::Reload) => self.reload().and_then(|()| self.keep()),
             Some(Request::Save { file, replace }) => self.save(file.as_deref(), replace),
-            Some(Request::Load { file }) => self.load(file.as_deref()),
+            Some(Request::Load { file }) => self.load(file.as_deref()).and_then(|()| self.keep()),
         };
         self.report(outcome);
         Ok(ControlFlow::Continue(()))
@@ -102,13 +122,12 @@ impl Repl<'_> {
             output::diagnostics(found, rules.sources());
             verdict.map(drop).map_err(|_| Failure::Reported)
         });
-        match reloaded {
-            Ok(()) => self.confirm("reloaded, with the play kept"),
-            Err(_) => {
-                self.report(reloaded);
-                output::note("nothing was reloaded: the play goes on under the old rules");
-            }
+        if reloaded.is_err() {
+            self.report(reloaded);
+            output::note("nothing was reloaded: the play goes on under the old rules");
+            return Err(Failure::Reported);
         }
+        self.confirm("reloaded, with the play kept");
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Entries from a pipe or a file: no prompts and no questions.
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::ops::ControlFlow;
+
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -9,69 +9,53 @@ use std::time::{Duration, Instant};
 
 use encoding_rs_io::DecodeReaderBytes;
 
-use super::Repl;
+use super::{Repl, Saving};
 use crate::cli::failure::{Failure, Outcome, verdict};
 use crate::play::Entries;
 use crate::source::MAX_FILE_BYTES;
 
-/// How long the next line may take to arrive and still count as already sent. A line that starts
-/// with `else` is waited for so long, and a play is saved only once the lines have stopped coming.
+/// How long a line that starts with `else` is waited for, and the time between looks at Ctrl-C.
 const PAUSE: Duration = Duration::from_millis(50);
 /// While lines keep coming, a play is saved this often.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 const LINES_AHEAD: usize = 1_024;
 
 pub(super) fn run(repl: &mut Repl) -> Outcome {
-    let flag = repl.interrupt.clone();
-    _ = ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed));
     let printed = play(repl, &lines());
-    repl.keep();
+    let kept = repl.keep();
+    repl.report(kept);
     verdict(printed, !repl.has_failed)
 }
 
 fn play(repl: &mut Repl, lines: &Receiver<io::Result<String>>) -> Outcome {
-    let (mut entries, mut saved) = (Entries::default(), Instant::now());
+    let (mut entries, mut waiting, mut saved) = (Entries::default(), None, Instant::now());
     loop {
-        let (finished, is_last) = match lines.recv_timeout(PAUSE) {
-            Ok(line) => {
-                let line = line.map_err(|error| Failure::io("read standard input", &error))?;
-                let earlier = entries.push(&line);
-                (
-                    [
-                        earlier,
-                        if entries.is_whole() && !entries.may_go_on() {
-                            entries.take()
-                        } else {
-                            None
-                        },
-                    ],
-                    false,
-                )
-            }
-            Err(RecvTimeoutError::Timeout) if entries.is_whole() => ([entries.take(), None], false),
-            Err(RecvTimeoutError::Timeout) => {
-                repl.keep();
-                ([None, None], false)
-            }
-            Err(RecvTimeoutError::Disconnected) => ([entries.take(), None], true),
-        };
-        for entry in finished.into_iter().flatten() {
+        let line = waiting.take().map_or_else(|| lines.recv_timeout(PAUSE), Ok);
+        let is_last = matches!(line, Err(RecvTimeoutError::Disconnected));
+        let line =
+            line.ok().transpose().map_err(|error| Failure::io("read standard input", &error))?;
+        let earlier = line.as_ref().and_then(|line| entries.push(line));
+        let is_ready = is_last || (entries.is_whole() && (line.is_none() || !entries.may_go_on()));
+        waiting = lines.try_recv().ok();
+        let is_due = waiting.is_none() || saved.elapsed() > SAVE_EVERY;
+        let saving = if is_due { Saving::Now } else { Saving::Later };
+        for entry in earlier.into_iter().chain(is_ready.then(|| entries.take()).flatten()) {
             if repl.interrupt.load(Ordering::Relaxed) {
                 break;
             }
-            if let ControlFlow::Break(()) = repl.enter(&entry, None)? {
+            if repl.enter(&entry, None, saving)?.is_break() {
                 return Ok(());
             }
+            saved = if is_due { Instant::now() } else { saved };
         }
-        if repl.interrupt.load(Ordering::Relaxed) {
-            return Err(Failure::Reported);
+        if line.is_none() {
+            let kept = repl.keep();
+            repl.report(kept);
         }
-        if is_last {
-            return Ok(());
-        }
-        if saved.elapsed() > SAVE_EVERY {
-            repl.keep();
-            saved = Instant::now();
+        match (repl.interrupt.load(Ordering::Relaxed), is_last) {
+            (true, _) => return Err(Failure::Reported),
+            (_, true) => return Ok(()),
+            _ => {}
         }
     }
 }

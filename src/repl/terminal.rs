@@ -9,8 +9,8 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{Behavior, ColorMode, CompletionType, Config, Editor};
 
-use super::Repl;
 use super::editing::Editing;
+use super::{Repl, Saving};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output;
 use crate::cli::script::log_text;
@@ -93,8 +93,7 @@ impl Terminal {
             } else {
                 ColorMode::Disabled
             });
-        let flag = repl.interrupt.clone();
-        _ = ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed));
+
         Ok(Self { editor: Editor::with_config(config.build())?, interrupt: repl.interrupt.clone() })
     }
 
@@ -102,9 +101,7 @@ impl Terminal {
     fn play(&mut self, repl: &mut Repl, text: &str) -> Outcome<bool> {
         self.editor.helper_mut().into_iter().for_each(Editing::turn_to_questions);
         for entry in Entries::of(text) {
-            let flow = repl.enter(&entry, Some(self));
-            repl.keep();
-            if flow?.is_break() {
+            if repl.enter(&entry, Some(self), Saving::Now)?.is_break() {
                 return Ok(true);
             }
             if self.interrupt.load(Ordering::Relaxed) {

@@ -11,6 +11,8 @@ mod language;
 mod library;
 mod lsp;
 mod pow;
+mod repl;
 mod run;
 mod starting;
+mod state;
 mod testing;

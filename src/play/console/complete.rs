@@ -27,10 +27,18 @@ impl Session {
     /// that could replace it, sorted.
     pub fn completions(&self, text: &str) -> (usize, Vec<String>) {
         let (before, typed) = last_word(text);
-        let typed = typed.to_lowercase();
+
         let mut found =
             self.words_after(before.rsplit('\n').next().unwrap_or_default().trim_start());
-        found.retain(|word| !word.is_empty() && word.to_lowercase().starts_with(&typed));
+        let (is_case_right, lower) =
+            (found.iter().any(|word| word.starts_with(typed)), typed.to_lowercase());
+        found.retain(|word| {
+            if is_case_right {
+                word.starts_with(typed)
+            } else {
+                word.to_lowercase().starts_with(&lower)
+            }
+        });
         found.sort_unstable();
         found.dedup();
         (before.len(), found.into_iter().map(String::from).collect())

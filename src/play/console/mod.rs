@@ -25,7 +25,11 @@ use crate::play::session::Prepared;
 use crate::vm::{self, LogEntry};
 
 /// How many entries can be undone.
-const MOST_UNDOS: usize = 500;
+const MOST_UNDOS: usize = 1_000;
+/// Each step may hold its own list of all the conditions and uses in play. Where those lists would
+/// come to more than this, fewer steps are kept, down to `FEWEST_UNDOS`.
+const MOST_REMEMBERED: usize = 250_000;
+const FEWEST_UNDOS: usize = 20;
 
 /// A session that is played an entry at a time, with commands and undo.
 pub struct Console {
@@ -190,10 +194,10 @@ impl Console {
     }
 
     fn remember(&mut self, step: Step) {
-        if self.history.len() == MOST_UNDOS {
-            self.history.pop_front();
-        }
+        let size = 1 + step.session.world.conditions.len() + step.session.world.uses.len();
+        let room = (MOST_REMEMBERED / size).clamp(FEWEST_UNDOS, MOST_UNDOS);
         self.history.push_back(step);
+        self.history.drain(..self.history.len().saturating_sub(room));
     }
 
     /// Takes back the latest entry that changed something, and yields it with any warnings.

@@ -52,6 +52,9 @@ impl State {
                     .at(None)
                     .into());
             }
+            Some(format) if !format.is_object() && !format.is_array() => {
+                return refuse(&format!("its `format` is `{format}`"), "write `\"format\": 1`");
+            }
             _ => return refuse("it has no `\"format\": 1`", "it may be another program's file"),
         }
         serde_json::from_str::<Distinct>(text).map_err(damaged)?;
