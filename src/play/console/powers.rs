@@ -115,9 +115,9 @@ impl Reader<'_> {
             let (is_usable, words) = self.with_any_inputs(this, Some(target))?;
             if is_usable { &mut open } else { &mut closed }.push((target, words));
         }
-        let names = |all: &[(CreatureId, String)]| {
-            listed(all.iter().map(|(id, _)| self.engine.name(*id)), "or")
-        };
+        let name = |id| if id == this.owner { "self" } else { self.engine.name(id) };
+        let names =
+            |all: &[(CreatureId, String)]| listed(all.iter().map(|(id, _)| name(*id)), "or");
         let untried = self.program.creatures.len() - tried.len();
         let untried = if untried > 0 {
             format!(" (only {MOST_TARGETS} targets were tried)")
