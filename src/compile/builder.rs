@@ -35,6 +35,8 @@ pub(super) struct Builder<'a> {
     pub pinned: Vec<Register>,
     /// How many more bodies may be copied in place of a call.
     pub inlining: u32,
+    /// Whether a function is being copied in place of its call, for the sake of the log.
+    pub in_call: bool,
     instructions: Vec<Instruction>,
     spans: Vec<Span>,
     marks: Vec<u32>,
@@ -82,6 +84,7 @@ impl<'a> Builder<'a> {
             reports: Vec::new(),
             pinned: Vec::new(),
             inlining: 2_000,
+            in_call: false,
             instructions: Vec::new(),
             spans: Vec::new(),
             marks: Vec::new(),

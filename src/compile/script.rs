@@ -111,7 +111,7 @@ pub(super) fn scenario(image: &Image, scenario: &Scenario) -> Code {
 }
 
 /// A block's last statement, and those before it.
-fn split(block: &Expr) -> (&Expr, &[Expr]) {
+pub(super) fn split(block: &Expr) -> (&Expr, &[Expr]) {
     match &block.kind {
         ExprKind::Block(statements) => statements.split_last().unwrap_or((block, &[])),
         _ => (block, &[]),

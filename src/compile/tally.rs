@@ -104,9 +104,32 @@ impl<'a> Builder<'a> {
             {
                 self.field(*field, Self::terms)
             }
+            ExprKind::Call { function, receiver: None, arguments }
+                if self.is_told_in_line(sum, *function) =>
+            {
+                self.called_terms(&self.program.functions[*function], arguments)
+            }
             _ => self.term(sum, false),
         };
         self.span = outer;
+        total
+    }
+
+    /// Whether a call only makes a roll, whose dice then belong on the caller's line.
+    fn is_told_in_line(&self, call: &Expr, function: FunctionId) -> bool {
+        let (last, _) = script::split(&self.program.functions[function].body.expr);
+        !self.in_call && self.is_tally(last) && !self.may_change(call)
+    }
+
+    fn called_terms(&mut self, function: &'a Function, arguments: &'a Arguments) -> Arg {
+        let arguments = self.arguments(&function.parameters, arguments);
+        let (last, rest) = script::split(&function.body.expr);
+        self.in_call = true;
+        let total = self.within(&function.body, &arguments, |this| {
+            rest.iter().for_each(|statement| this.step(statement));
+            this.terms(last)
+        });
+        self.in_call = false;
         total
     }
 
@@ -129,10 +152,16 @@ impl<'a> Builder<'a> {
         let heading = match &term.kind {
             ExprKind::Int(_) => return Label::None,
             ExprKind::Negate(inner) => return self.label(inner),
-            ExprKind::Read(slot)
-                if slot.index.is_none() && slot.of.span.start == slot.of.span.end =>
-            {
-                &program.attributes[slot.attribute].heading
+            ExprKind::Read(slot) if slot.of.span.start == slot.of.span.end => {
+                let heading = &program.attributes[slot.attribute].heading;
+                match slot.index.as_ref().map(|index| &index.kind) {
+                    Some(&ExprKind::Variant(of, variant)) => {
+                        let variant = program.enums[of].variants[variant as usize].words();
+                        return Label::Words(format!("{}[{variant}]", heading.words()).into());
+                    }
+                    Some(_) if heading.title.is_none() => return Label::Source(term.span),
+                    _ => heading,
+                }
             }
             ExprKind::Const(id) => &program.consts[*id].heading,
             ExprKind::Local(id) => &self.scope.locals[id.index()].heading,

@@ -370,13 +370,14 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    pub(super) fn unready(&mut self, who: CreatureId, &Order { power, ref choices, .. }: &Order) {
+    pub(super) fn unready(&mut self, who: CreatureId, order: &Order) {
+        let &Order { power, ref choices, .. } = order;
         let is_meant = |it: &Order| {
             it.power == power && choices.iter().all(|choice| it.choices.contains(choice))
         };
-        self.world.creature_mut(who).readied.retain(|order| !is_meant(order));
+        self.world.creature_mut(who).readied.retain(|it| !is_meant(it));
         self.tell(LogKind::Use, |this| {
-            format!("{} no longer readies {}", this.engine.name(who), this.power_words(power))
+            format!("{} no longer readies {}", this.engine.name(who), this.order_words(order))
         });
     }
 }

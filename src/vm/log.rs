@@ -61,9 +61,17 @@ struct Section {
 pub(super) struct Tally {
     pub text: String,
     /// The modifiers met while evaluating the term that comes next.
-    pub notes: Vec<String>,
+    pub notes: Vec<ModifierNote>,
     /// Whether `text` is more than one bare face.
     pub needs_total: bool,
+}
+
+/// What one modifier did to a value that a sum reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct ModifierNote {
+    pub value: String,
+    /// "+2 from Blessed".
+    pub change: String,
 }
 
 /// Where the log stood when a transaction began.

@@ -178,27 +178,27 @@ impl<'a> Machine<'a> {
             let choices = choices
                 .zip(known.iter().flat_map(|it| &it.choices))
                 .map(|(it, value)| (&it.heading, &it.ty, value));
-            let training = known
-                .filter(|it| it.training > 1)
-                .map(|it| format!(" to training {}", it.training));
             let (who, what) = (this.engine.name(power.owner), this.power_words(power.power));
-            format!(
-                "{who} learns {what}{}{}",
-                this.engine.named(choices),
-                training.unwrap_or_default()
-            )
+            let what = format!("{what}{}", this.engine.named(choices));
+            match known.map_or(1, |it| it.training) {
+                1 => format!("{who} learns {what}"),
+                training => format!("{who} reaches training {training} in {what}"),
+            }
         });
+    }
+
+    /// "Ward (element = Fire) (effort = 2) on Guard".
+    pub(super) fn order_words(&self, order: &Order) -> String {
+        let choices = order.choices.iter().map(|(id, value)| (&self.program().choices[*id], value));
+        let choices = self.engine.named(choices.map(|(it, value)| (&it.heading, &it.ty, value)));
+        let inputs = self.inputs(order.inputs.iter().map(|(input, value)| (*input, value)));
+        let targets = self.on_targets(&uses::flattened(&order.targets));
+        format!("{}{choices}{inputs}{targets}", self.power_words(order.power))
     }
 
     pub(super) fn tell_readied(&mut self, who: CreatureId, order: &Order) {
         self.tell(LogKind::Use, |this| {
-            let inputs = this.inputs(order.inputs.iter().map(|(input, value)| (*input, value)));
-            let targets = this.on_targets(&uses::flattened(&order.targets));
-            format!(
-                "{} readies {}{inputs}{targets}",
-                this.engine.name(who),
-                this.power_words(order.power)
-            )
+            format!("{} readies {}", this.engine.name(who), this.order_words(order))
         });
     }
 
@@ -365,20 +365,22 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn tell_change(&mut self, slot: Slot, new: &Value) {
-        if self.world.stored(slot, self.layout()) != new {
-            self.tell(LogKind::Change, |this| {
-                let (old, ty) = (
-                    this.world.stored(slot, this.layout()),
-                    &this.program().attributes[slot.attribute].ty,
-                );
-                format!(
-                    "{}'s {} {}",
-                    this.engine.name(slot.of),
-                    this.engine.slot_words(slot),
-                    this.change_words(old, new, ty)
-                )
-            });
+        if self.world.stored(slot, self.layout()) == new {
+            return;
         }
+        self.tell(LogKind::Change, |this| {
+            let (who, what) = (this.engine.name(slot.of), this.engine.slot_words(slot));
+            let old = this.world.stored(slot, this.layout());
+            let Attribute { ty, kind, .. } = &this.program().attributes[slot.attribute];
+            let (amount, left) = (new.int().abs_diff(old.int()), new.int());
+            match kind {
+                AttributeKind::Resource(_) if left < old.int() => {
+                    format!("{who} loses {amount} {what}, leaving {left}")
+                }
+                AttributeKind::Resource(_) => format!("{who} gains {amount} {what}, making {left}"),
+                _ => format!("{who}'s {what} {}", this.change_words(old, new, ty)),
+            }
+        });
     }
 
     fn change_words(&self, old: &Value, new: &Value, ty: &Type) -> String {

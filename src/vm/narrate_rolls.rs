@@ -1,6 +1,6 @@
 //! The words of the log for dice: each face, each modifier and where it came from, and the total.
 
-use super::log::Tally;
+use super::log::{ModifierNote, Tally};
 use super::*;
 use crate::check::typed::*;
 use crate::compile::{Arg, Label, Purpose, StatusId};
@@ -18,6 +18,7 @@ impl Machine<'_> {
     /// `subtract` is given if the dice are a term of the open sum.
     pub(super) fn tell_dice(&mut self, term: &Term, roll: &Roll, subtract: Option<bool>) {
         match (subtract, self.tally()) {
+            _ if term.count == 0 => {}
             (Some(subtract), Some(tally)) => {
                 let faces = roll.to_string();
                 tally.needs_total |= faces != format!("[{}]", roll.total());
@@ -47,7 +48,7 @@ impl Machine<'_> {
         if value == 0 && notes.is_empty() {
             return;
         }
-        let with = (!notes.is_empty()).then(|| format!("with {}", notes.join(", ")));
+        let with = with(&notes, label.as_deref());
         let origin: Vec<_> = label.into_iter().chain(with).collect();
         let origin =
             if origin.is_empty() { String::new() } else { format!(" ({})", origin.join(", ")) };
@@ -61,7 +62,7 @@ impl Machine<'_> {
             let (origin, amount) =
                 (self.status_words(it.status), self.engine.prose(&it.amount, &attribute.ty));
             let Some(tally) = self.tally() else { return };
-            let note = match attribute.kind {
+            let change = match attribute.kind {
                 AttributeKind::Roll(_) => {
                     tally.add(
                         amount.starts_with('-'),
@@ -69,12 +70,11 @@ impl Machine<'_> {
                     );
                     continue;
                 }
-                _ if it.replaces => {
-                    format!("{} set to {amount} by {origin}", attribute.heading.words())
-                }
+                _ if it.replaces => format!("set to {amount} by {origin}"),
                 _ if amount.starts_with('-') => format!("{amount} from {origin}"),
                 _ => format!("+{amount} from {origin}"),
             };
+            let note = ModifierNote { value: attribute.heading.words().into(), change };
             if !tally.notes.contains(&note) {
                 tally.notes.push(note);
             }
@@ -98,6 +98,9 @@ impl Machine<'_> {
         else {
             return;
         };
+        if text.is_empty() && (purpose, roll) == (Purpose::Roll, None) {
+            return;
+        }
         self.tell(LogKind::Roll, |this| {
             let (who, total) = (this.get(args[0]), this.int(args[1]));
             let roll = roll.map(|roll| this.program().attributes[roll].heading.words());
@@ -117,11 +120,7 @@ impl Machine<'_> {
             let Some(difficulty) = args.get(2).map(|&it| this.int(it)) else {
                 return format!("{opening} {sum}");
             };
-            let notes = if notes.is_empty() {
-                String::new()
-            } else {
-                format!(" (with {})", notes.join(", "))
-            };
+            let notes = with(&notes, None).map(|notes| format!(" ({notes})")).unwrap_or_default();
             match (purpose, total >= difficulty) {
                 (Purpose::Roll, _) => format!("{opening} {sum} against {difficulty}{notes}"),
                 (_, true) => {
@@ -133,4 +132,12 @@ impl Machine<'_> {
             }
         });
     }
+}
+
+/// "with +2 from Blessed". A note names the value that it changed, unless the term already does.
+fn with(notes: &[ModifierNote], term: Option<&str>) -> Option<String> {
+    let each = notes.iter().map(|ModifierNote { value, change }| {
+        if term == Some(value) { change.clone() } else { format!("{value} {change}") }
+    });
+    (!notes.is_empty()).then(|| format!("with {}", each.collect::<Vec<_>>().join(", ")))
 }

@@ -176,7 +176,7 @@ fn a_person_gives_a_trigger_its_targets_and_inputs_until_they_will_do() {
 fn a_person_sees_the_log_and_answers_an_ask_that_no_line_has() {
     let (left, heard) = attended("answers true; repeat 3 { Cy uses Venture }; Cy.hp", &["yes"]);
     assert_eq!(left, "18");
-    assert_eq!(heard[..3], ["Cy uses Venture", "Press on? yes", "Cy's hp falls from 20 to 19"]);
+    assert_eq!(heard[..3], ["Cy uses Venture", "Press on? yes", "Cy loses 1 hp, leaving 19"]);
     assert_eq!(heard.iter().filter(|it| *it == "Press on?").count(), 2);
 }
 

@@ -74,7 +74,7 @@ fn a_refusal_exits_with_1_and_gives_the_figures() {
     let run = tour(&["-e", "Ysolde.oil = 1", "-e", "Ysolde uses Flare on Brute", "--dice", "3"]);
     let run = run.exits(1);
     assert!(run.stderr.contains("Ysolde cannot use Flare: needs 2 oil, has 1"), "{}", run.stderr);
-    assert!(run.stdout.starts_with("Ysolde's oil falls from 7 to 1\n"));
+    assert!(run.stdout.starts_with("Ysolde loses 6 oil, leaving 1\n"));
 }
 
 #[test]
@@ -103,6 +103,29 @@ fn json_holds_the_value_the_log_and_the_state() {
 fn control_characters_never_reach_the_terminal() {
     let run = run(&["-e", "say \"\u{1b}[2J\"; \"\u{202E}\""]).exits(0);
     assert_eq!(run.stdout, "<U+001B>[2J\n<U+202E>\n");
+}
+
+#[test]
+fn the_log_tells_a_roll_on_one_line_with_where_each_number_came_from() {
+    let rules = "enum Class { Mage }
+        stat knack \"class knack\"[Class]: int = 2
+        stat poise: int = 1
+        fn pool(size: int) -> int = (size)d10 + knack[Mage]
+        roll Dodge = pool(2) + poise
+        condition Braced { poise += 3 }
+        power Duck { training 2; check Dodge vs 2 * poise; effect { say (poise - 4)d6 } }
+        character Ada { knows Duck }";
+    let script = "apply Braced to Ada; Ada learns Duck; dice 1, 7; Ada uses Duck";
+    let run = Project::new().file("a.pow", rules).pow(&["run", "a.pow", "-e", script]).exits(0);
+    let expected = [
+        "Ada gains Braced",
+        "Ada reaches training 2 in Duck",
+        "Ada uses Duck",
+        "  Ada makes the check: 2d10 [1, 7] + 2 (class knack[Mage]) + 4 (poise, with +3 from Braced) \
+         = 14 against Difficulty 8 (with poise +3 from Braced): success",
+        "  0",
+    ];
+    assert_eq!(run.stdout.lines().collect::<Vec<_>>(), expected);
 }
 
 #[test]
