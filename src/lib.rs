@@ -1,4 +1,6 @@
 //! A language for tabletop powers: check them, play them against characters, and get their exact odds.
+//!
+//! Load [`Rules`], and play them in a [`Session`].
 
 mod analysis;
 pub mod assist;
@@ -32,3 +34,8 @@ pub use source::{
     Span,
 };
 pub use vm::{LogEntry, LogKind};
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
