@@ -220,8 +220,8 @@ impl<'a> Builder<'a> {
     /// Records, for coverage, that play got to `span`.
     pub(super) fn reach(&mut self, span: Span) {
         self.span = span;
-        if self.image.mode == Mode::Logged && self.image.covering {
-            self.note(Note::Reach, []);
+        if self.image.covering {
+            self.emit(Op::Note(Note::Reach), []);
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::testing::TestResult;
 use crate::check::typed::Program;
 use crate::compile::{self, Point};
 use crate::source::{FileId, Span};
 use crate::syntax::ast;
+use crate::vm::Engine;
 
 /// The places of many programs, merged by where they stand in the source.
 #[derive(Default)]
@@ -47,8 +47,8 @@ impl Coverage {
         Self { places, reached: BTreeSet::new() }
     }
 
-    pub(crate) fn record(&mut self, result: &mut TestResult) {
-        self.reached.extend(result.reached.drain());
+    pub(crate) fn record(&mut self, engine: &Engine) {
+        self.reached.extend(engine.reached().drain());
     }
 
     pub(crate) fn merge(&mut self, other: Self) {

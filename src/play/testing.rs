@@ -21,7 +21,6 @@ pub struct TestResult {
     pub failure: Option<Diagnostic>,
     /// What happened up to the failure. Empty if it passed.
     pub log: Vec<LogEntry>,
-    pub(crate) reached: FxHashSet<Span>,
 }
 
 impl Rules {
@@ -56,7 +55,6 @@ impl TestResult {
             span: test.heading.span,
             log: if failure.is_some() { ending.log.take() } else { Vec::new() },
             failure,
-            reached: ending.log.reached,
         }
     }
 }

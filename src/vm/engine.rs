@@ -1,11 +1,13 @@
 //! A program that is ready to run.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rustc_hash::FxHashSet;
 
 use super::{Value, World};
 use crate::check::typed::Program;
 use crate::compile::{Image, Layout, Mode};
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
 pub(crate) struct Engine {
     pub program: Arc<Program>,
@@ -20,19 +22,26 @@ pub(crate) struct Engine {
     pub(super) round: OnceLock<Value>,
     /// `[]`.
     pub(super) empty: Value,
+    reached: Mutex<FxHashSet<Span>>,
 }
 
 impl Engine {
+    /// The points of coverage that play and odds have reached, if it was made to record them.
+    pub(crate) fn reached(&self) -> MutexGuard<'_, FxHashSet<Span>> {
+        self.reached.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// One whose `start` is still empty.
     pub(super) fn blank(program: Arc<Program>, sources: Sources, covering: bool) -> Self {
         let layout = Arc::new(Layout::new(&program));
         Self {
             logged: Image::new(program.clone(), layout.clone(), Mode::Logged, covering),
-            quiet: Image::new(program.clone(), layout.clone(), Mode::Quiet, false),
+            quiet: Image::new(program.clone(), layout.clone(), Mode::Quiet, covering),
             start: World::default(),
             consts: (0..program.consts.len()).map(|_| OnceLock::new()).collect(),
             round: OnceLock::new(),
             empty: Value::list([]),
+            reached: Mutex::default(),
             program,
             layout,
             sources,

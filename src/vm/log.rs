@@ -1,9 +1,6 @@
 //! The record of a play, as lines that a game master could read aloud.
 
-use rustc_hash::FxHashSet;
 use serde::Serialize;
-
-use crate::source::Span;
 
 /// The most lines that one script keeps.
 const MAX_ENTRIES: usize = 100_000;
@@ -44,8 +41,6 @@ pub(crate) struct Log {
     pub(super) tallies: Vec<Tally>,
     /// How many lines have told of a change to the world.
     changes: usize,
-    /// The points of coverage that play has reached.
-    pub reached: FxHashSet<Span>,
 }
 
 #[derive(Clone, Debug)]

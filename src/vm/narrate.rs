@@ -48,16 +48,13 @@ impl<'a> Machine<'a> {
     pub(super) fn note(&mut self, note: &Note, args: &[Arg]) {
         let words = |this: &Self| args.first().map(|&text| this.get(text).as_str().to_string());
         match note {
+            Note::Reach => _ = self.engine.reached().insert(self.span()),
             _ if self.log.is_none() => {}
             Note::Say => self.tell(LogKind::Say, |this| words(this).unwrap_or_default()),
             Note::Fail => self.tell(LogKind::Refusal, |this| {
                 words(this).map_or("It fails".into(), |why| format!("It fails: {why}"))
             }),
             Note::Begin(power) => self.retitle_use(*power, args),
-            Note::Reach => {
-                let span = self.span();
-                self.log.iter_mut().for_each(|log| _ = log.reached.insert(span));
-            }
             Note::Open => self.open_tally(),
             Note::Term { subtract, label } => self.tell_term(*subtract, label, self.int(args[0])),
             Note::Close(purpose, roll) => self.close_tally(*purpose, *roll, args),

@@ -36,6 +36,8 @@ impl Engine {
         setup.run();
         let (start, found) = (setup.machine.world, setup.found);
         engine.start = start;
+        // Standing on a sheet is no test of a power.
+        engine.reached().clear();
         (engine, found)
     }
 }

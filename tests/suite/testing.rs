@@ -118,3 +118,19 @@ fn coverage_merges_the_files_and_lists_what_no_test_reached() {
     let report = project().pow(&["test", "tests.pow", "--coverage", "--format", "json"]).json();
     assert_eq!(report["coverage"]["powers"], json!({"reached": 0, "total": 0}));
 }
+
+#[test]
+fn coverage_counts_every_path_of_the_odds() {
+    let rules = "resource hp max 9
+        action Zap { effect { if d6 > 3 { hp -= 1 } else if d6 > 6 { hp = 0 } } }
+        character Ada {}
+        test \"half\" { expect chance { Ada uses Zap; Ada.hp == 8 } == 1 / 2 }";
+    let run = Project::new().file("a.pow", rules).pow(&["test", "--coverage"]).exits(0);
+    assert!(
+        run.stdout.starts_with(
+            "a.pow:2:68: no test reached the branch `{ hp = 0 }`\nreached: powers 1 of 1"
+        ),
+        "{}",
+        run.stdout
+    );
+}

@@ -127,7 +127,7 @@ impl Arguments {
             let engine = self.engine(loaded);
             let large = tests.len() > MANY_TESTS;
             batch.cases = parallel::map(tests, large, |test| Case::run(test, &engine));
-            batch.cases.iter_mut().for_each(|case| batch.coverage.record(&mut case.result));
+            batch.coverage.record(&engine);
         }
         batch
     }
