@@ -47,7 +47,12 @@ pub(super) fn table(session: &Session) -> String {
 }
 
 pub(super) fn sheet(sheet: &Sheet) -> String {
-    let title = sheet.title.as_ref().map(|title| format!(" \"{title}\"")).unwrap_or_default();
+    let title = sheet
+        .title
+        .as_ref()
+        .filter(|title| **title != sheet.name)
+        .map(|title| format!(" \"{title}\""))
+        .unwrap_or_default();
     let mut lines = vec![format!("{}{title}", sheet.name)];
     let texts = |items: &[Item]| items.iter().map(|it| it.text.clone()).collect::<Vec<_>>();
     let figures = |all: &[Figure]| flowed(all.iter().map(figure).collect());

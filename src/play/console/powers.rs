@@ -107,9 +107,14 @@ impl Reader<'_> {
         }
     }
 
+    /// At most so many creatures, of which the user is the last.
+    fn others_first(&self, user: CreatureId, most: usize) -> impl Iterator<Item = CreatureId> {
+        let others = self.program.creatures.iter().map(|(id, _)| id).filter(move |&id| id != user);
+        others.take(most - 1).chain([user])
+    }
+
     fn on_each_target(&self, this: PowerValue) -> Result<String, Box<Diagnostic>> {
-        let others = self.program.creatures.iter().map(|(id, _)| id).filter(|&id| id != this.owner);
-        let tried: Vec<_> = others.take(MOST_TARGETS - 1).chain([this.owner]).collect();
+        let tried: Vec<_> = self.others_first(this.owner, MOST_TARGETS).collect();
         let (mut open, mut closed) = (Vec::new(), Vec::new());
         for &target in &tried {
             let (is_usable, words) = self.with_any_inputs(this, Some(target))?;
@@ -244,7 +249,7 @@ impl Reader<'_> {
         match ty {
             Type::Bool => first(2),
             Type::Enum(id) => first(self.program.enums[*id].variants.len()),
-            Type::Creature => first(self.program.creatures.len()),
+            Type::Creature => self.others_first(this.owner, MOST_VALUES).map(Value::from).collect(),
             Type::Int | Type::Number => [1, 0, 2, 3, 5, 10].map(Value::Int).into(),
             Type::Duration => [6, 60, 3_600].map(Value::Int).into(),
             Type::Text => vec![Value::text("")],
