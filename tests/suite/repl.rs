@@ -20,9 +20,9 @@ fn repl(project: &Project, options: &[&str], input: &str) -> Run {
     project.pow_with_input(&[&["repl", "rules.pow", "--seed", "1"], options].concat(), input)
 }
 
-/// The lines of output, less those of the log that tell of a change.
+/// The lines of output, less those of the log that tell of `hp`.
 fn answers(run: &Run) -> Vec<&str> {
-    run.stdout.lines().filter(|line| !line.contains(" from ")).collect()
+    run.stdout.lines().filter(|line| !line.contains(" hp")).collect()
 }
 
 fn tour() -> String {
