@@ -1,9 +1,12 @@
 //! What a power costs and leaves behind: conditions, duration, upkeep and passive effects.
 
-use super::power::{Clauses, each};
+use super::power::{Clauses, each, reads};
 use crate::check::Item;
 use crate::check::typed::*;
-use crate::render::words::{Formula, Phrase, Reader, phrase};
+use crate::render::words::{Formula, Link, Phrase, Reader, phrase};
+
+/// The longest cost, in bytes of words, that is given with all its options.
+const MAX_PRICE: usize = 90;
 
 impl<'a> Clauses<'a> {
     /// Each condition that it can apply, but for those that its traits put on the user to keep count.
@@ -45,13 +48,19 @@ impl<'a> Clauses<'a> {
     }
 
     fn application(&mut self, body: &'a Body, apply: &'a Apply, on_you: bool) -> Phrase {
-        let limits: Vec<_> = apply.limits.iter().map(|limit| self.limit(body, limit)).collect();
-        let limits = Phrase::joined(limits.into_iter().map(|it| phrase![" ", it]), ",");
-        phrase![
-            self.rules.entry(Item::Condition(apply.condition)),
-            if on_you { " to you" } else { "" },
-            limits
-        ]
+        let mut words = self.rules.entry(Item::Condition(apply.condition));
+        words.push(if on_you { " (on you)" } else { "" });
+        let limits = apply.limits.iter().filter(|limit| match limit {
+            Limit::While(_, captured) => !captured.iter().any(|it| reads_var(self.program, it)),
+            _ => true,
+        });
+        let (whiles, ends): (Vec<_>, Vec<_>) =
+            limits.partition(|it| matches!(it, Limit::While(..) | Limit::WhileMaintained));
+        let limits = [(whiles, " and "), (ends, " or ")].map(|(limits, word)| {
+            Phrase::joined(limits.into_iter().map(|it| self.limit(body, it)), word)
+        });
+        let limits = Phrase::joined(limits.into_iter().filter(|it| !it.is_empty()), ", ");
+        phrase![words, if limits.is_empty() { "" } else { " " }, limits]
     }
 
     fn limit(&mut self, body: &'a Body, limit: &'a Limit) -> Phrase {
@@ -86,8 +95,9 @@ impl<'a> Clauses<'a> {
             .flat_map(|it| &it.durations)
             .map(|it| self.amounts.read(it).term())
             .collect();
-        let guard =
-            Formula::all(all.iter().flat_map(|it| &it.guards).map(|it| self.rules.read(it)));
+        let guards =
+            all.iter().flat_map(|it| &it.guards).filter(|it| !reads_var(self.program, &it.expr));
+        let guard = Formula::all(guards.map(|it| self.rules.read(it)));
         let spans =
             (!spans.is_empty()).then(|| phrase!["up to ", Phrase::joined(spans, " and at most ")]);
         let guard = guard.truth().is_none().then(|| phrase!["while ", guard.words()]);
@@ -100,9 +110,19 @@ impl<'a> Clauses<'a> {
         let all = each!(self, ClauseKind::Maintain(it) => &it.upkeep);
         let words = |(price, per): &'a (Cost, Period)| {
             let per = phrase![" ", period(&mut self.amounts, per)];
-            cost(&mut self.amounts, price, per)
+            self.cost(price, &per)
         };
         all.into_iter().filter_map(words).collect()
+    }
+
+    /// In full if that is short, and otherwise for the default inputs.
+    pub(super) fn cost(&mut self, price: &'a Cost, per: &Phrase) -> Option<Phrase> {
+        let full = cost(&mut self.prices, price, per)?;
+        if full.len() <= MAX_PRICE && !full.links().any(|it| matches!(it, Link::Definition(_))) {
+            return Some(full);
+        }
+        let usual = cost(&mut self.amounts, price, per)?;
+        Some(if usual == full { usual } else { phrase!["normally ", usual] })
     }
 
     pub(super) fn passive(&mut self, when: Option<&'a Body>, parts: &'a Parts) -> Option<Phrase> {
@@ -116,10 +136,17 @@ impl<'a> Clauses<'a> {
     }
 }
 
+/// A `var` is a power's own bookkeeping, which would mean nothing to a player.
+fn reads_var(program: &Program, expr: &Expr) -> bool {
+    reads(expr, |id| program.use_vars[id].mutable)
+}
+
 /// The modifiers and grants of a condition or a passive.
 pub(super) fn effects<'a>(reader: &mut Reader<'a>, parts: &'a Parts) -> Vec<Phrase> {
     let mut all: Vec<_> = parts.modifiers.iter().filter_map(|it| modifier(reader, it)).collect();
-    all.extend(parts.grants.iter().map(|&id| phrase!["grants ", reader.entry(Item::Power(id))]));
+    let granted =
+        Phrase::listed(parts.grants.iter().map(|&id| reader.entry(Item::Power(id))), "and");
+    all.extend((!granted.is_empty()).then(|| phrase!["grants ", granted]));
     all
 }
 
@@ -132,23 +159,23 @@ fn modifier<'a>(reader: &mut Reader<'a>, modifier: &'a Modifier) -> Option<Phras
             let state = reader.flag(name);
             if holds { state } else { state.negated() }.words()
         }
-        (Assign::Set, _) => phrase![name, " becomes ", amount.words()],
+        (Assign::Set, _) => phrase!["sets ", name, " to ", amount.words()],
         _ if amount.int() == Some(0) => return None,
         (operator, _) if amount.value().is_some() || amount.is_dice() => {
             phrase![amount.signed(operator == Assign::Subtract), " ", name]
         }
-        (Assign::Add, _) => phrase![name, " rises by ", amount.term()],
-        (Assign::Subtract, _) => phrase![name, " falls by ", amount.term()],
+        (Assign::Add, _) => phrase!["adds ", amount.term(), " to ", name],
+        (Assign::Subtract, _) => phrase!["takes ", amount.term(), " from ", name],
     };
     provided(words, &reader.proviso(modifier.when.as_ref()))
 }
 
 /// "2 oil per turn", unless it comes to nothing.
-pub(super) fn cost<'a>(reader: &mut Reader<'a>, cost: &'a Cost, per: Phrase) -> Option<Phrase> {
+fn cost<'a>(reader: &mut Reader<'a>, cost: &'a Cost, per: &Phrase) -> Option<Phrase> {
     let index = cost.index.as_ref().map(|it| reader.read(it));
     let (resource, amount) =
         (reader.indexed(cost.resource, index.as_ref()), reader.read(&cost.amount));
-    let is_plural = reader.entry(Item::Attribute(cost.resource)).to_string().ends_with('s');
+    let is_plural = reader.entry(Item::Attribute(cost.resource)).is_plural();
     let words = match amount.int() {
         Some(..=0) => return None,
         Some(1) if is_plural => phrase!["1 of your ", resource, per],
@@ -179,11 +206,15 @@ pub(super) fn period<'a>(reader: &mut Reader<'a>, period: &'a Period) -> Phrase 
 /// An event as a moment, with `whose` it is if that needs saying.
 pub(super) fn occasion(reader: &Reader, event: EventId, whose: Phrase) -> Phrase {
     let name = reader.entry(Item::Event(event));
+    let words = name.to_string();
+    let is_whole =
+        words.ends_with("ed") || ["the ", "a ", "an "].iter().any(|it| words.starts_with(it));
     match event {
         EventId::TURN_START => phrase!["the start of ", whose, " turn"],
         EventId::TURN_END => phrase!["the end of ", whose, " turn"],
         EventId::ROUND => "a new round".into(),
         _ if whose == "your".into() => name,
+        _ if whose == "the next".into() && is_whole => name,
         _ => phrase![whose, " ", name],
     }
 }

@@ -1,6 +1,6 @@
 //! A power's card: a line for each kind of clause, and those that its system adds.
 
-use super::lasting::{self, occasion, period, provided};
+use super::lasting::{occasion, period, provided};
 use super::{Card, Line, Press};
 use crate::check::Item;
 use crate::check::typed::*;
@@ -14,6 +14,8 @@ pub(super) struct Clauses<'a> {
     pub rules: Reader<'a>,
     /// For amounts, which a character's own card gives as numbers.
     pub amounts: Reader<'a>,
+    /// As `amounts`, with every input named: a price should show what raises it.
+    pub prices: Reader<'a>,
     owned: bool,
 }
 
@@ -34,13 +36,15 @@ pub(super) use each;
 impl<'a> Press<'a> {
     pub(super) fn power(&self, this: PowerValue) -> Card {
         let owned = Value::from(this.owner).creature().is_some();
+        let figures = if owned { Figures::Filled } else { Figures::Named };
+        let mut prices = self.reader().of_power(this, figures);
+        prices.names_options = true;
         let mut clauses = Clauses {
             program: self.program,
             power: &self.program.powers[this.power],
             rules: self.reader().of_power(this, Figures::Named),
-            amounts: self
-                .reader()
-                .of_power(this, if owned { Figures::Filled } else { Figures::Named }),
+            amounts: self.reader().of_power(this, figures),
+            prices,
             owned,
         };
         let (kind, own) = (clauses.kind(), clauses.system_lines());
@@ -114,11 +118,8 @@ impl<'a> Clauses<'a> {
             ),
             ("Target", each!(self, ClauseKind::Target(it) => [self.target(it)])),
             ("Choose", self.inputs(true)),
-            ("Needs", each!(self, ClauseKind::Needs(it) => self.demand(it))),
-            (
-                "Cost",
-                each!(self, ClauseKind::Cost(it) => lasting::cost(&mut self.amounts, it, phrase![])),
-            ),
+            ("Needs", self.needs()),
+            ("Cost", each!(self, ClauseKind::Cost(it) => self.cost(it, &phrase![]))),
             (
                 "Check",
                 each!(self, ClauseKind::Check { roll, against, when } => self.check(roll, against, when.as_ref())),
@@ -168,6 +169,24 @@ impl<'a> Clauses<'a> {
             ),
             None => Some(claim.words()),
         }
+    }
+
+    /// Leaves out two kinds that a trait may hold: limits on its options, and tests so tangled that
+    /// their author had to work out the reason too.
+    fn needs(&mut self) -> Vec<Phrase> {
+        let mut all = Vec::new();
+        for clause in &self.power.clauses {
+            let ClauseKind::Needs(demand) = &clause.kind else { continue };
+            let is_tangled = demand
+                .why
+                .as_ref()
+                .is_some_and(|why| matches!(why.expr.kind, ExprKind::Call { .. }));
+            let is_limit = || reads(&demand.condition.expr, |id| self.rules.is_option(id));
+            if self.power.declares(clause, self.program) || !(is_tangled || is_limit()) {
+                all.extend(self.demand(demand));
+            }
+        }
+        all
     }
 
     fn learning(&mut self) -> Vec<Phrase> {
@@ -272,10 +291,14 @@ impl<'a> Clauses<'a> {
             },
         };
         let filter = self.rules.proviso(filter.as_ref());
-        if filter.truth() == Some(true) {
-            count
-        } else {
-            phrase![count, ", provided ", filter.words()]
+        let which = if count == "one".into() { " that " } else { ", each of which " };
+        match (&filter, filter.words().after("the target ")) {
+            _ if filter.truth() == Some(true) => count,
+            (Formula::Claim(_), Some(rest)) if rest == "is not you".into() => {
+                phrase![count, ", other than you"]
+            }
+            (Formula::Claim(_), Some(rest)) => phrase![count, which, rest],
+            _ => phrase![count, ", provided ", filter.words()],
         }
     }
 
@@ -285,13 +308,19 @@ impl<'a> Clauses<'a> {
         against: &'a Body,
         when: Option<&'a Body>,
     ) -> Option<Phrase> {
-        let (roll, against) = (self.amounts.read(roll).term(), self.amounts.read(against).words());
-        let word = if against.after("the target").is_some() {
-            " against "
-        } else {
-            " against Difficulty "
-        };
-        conditional(phrase![roll, word, against], &self.rules.proviso(when))
+        let (roll, against) =
+            (self.amounts.read(roll).term(), self.difficulty(against, " against Difficulty "));
+        conditional(phrase![roll, against], &self.rules.proviso(when))
+    }
+
+    /// With its `opening`, unless it is another roll or already says what it is.
+    fn difficulty(&mut self, against: &'a Body, opening: &str) -> Phrase {
+        let formula = self.amounts.read(against);
+        let words = self.amounts.unfolded(formula).words();
+        let first = words.runs().iter().take(2).map(|run| Phrase::from(&*run.text));
+        let is_named = (words.after("your ").is_some() || words.after("the ").is_some())
+            && Phrase::joined(first, "").has_word(&["difficulty", "dc", "target", "roll"]);
+        phrase![if is_named { " against " } else { opening }, words]
     }
 
     /// "Will save, Difficulty 15".
@@ -307,27 +336,31 @@ impl<'a> Clauses<'a> {
         };
         let name = terms.remove(0).1.words();
         let name = name.after("the target’s ").unwrap_or(name);
-        let is_named_so = name
-            .to_string()
-            .to_lowercase()
-            .split(' ')
-            .any(|word| word == "save" || word == "saving");
+        let is_named_so = name.has_word(&["save", "saving", "roll", "test", "check"]);
         let bonus = Formula::sum(terms);
         let bonus =
             if bonus.int() == Some(0) { phrase![] } else { phrase![" at ", bonus.signed(false)] };
-        let against = self.amounts.read(against).words();
-        let words =
-            phrase![name, if is_named_so { "" } else { " save" }, bonus, ", Difficulty ", against];
+        let against = self.difficulty(against, ", Difficulty ");
+        let words = phrase![name, if is_named_so { "" } else { " save" }, bonus, against];
         conditional(words, &self.rules.proviso(when))
     }
 }
 
-/// As `provided`, with the proviso first, for words that may have provisos of their own.
+/// As `provided`, with the proviso set apart, for words that may have provisos of their own.
 fn conditional(words: Phrase, proviso: &Formula) -> Option<Phrase> {
     match proviso.truth() {
         Some(holds) => holds.then_some(words),
-        None => Some(phrase!["if ", proviso.words(), ": ", words]),
+        None => Some(phrase![words, " (only if ", proviso.words(), ")"]),
     }
+}
+
+/// Whether code itself reads such an input, `let` or `var`.
+pub(super) fn reads(expr: &Expr, is_wanted: impl Fn(UseVarId) -> bool) -> bool {
+    let mut found = false;
+    expr.walk(&mut |it| {
+        found |= matches!(it.kind, ExprKind::Context(Context::UseVar(id)) if is_wanted(id))
+    });
+    found
 }
 
 fn bracketed(words: Phrase) -> Phrase {

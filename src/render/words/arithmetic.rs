@@ -14,7 +14,13 @@ impl Formula {
                 term.amount.int().and_then(|it| it.checked_mul(if term.negative { -1 } else { 1 }));
             match signed.and_then(|it| constant.checked_add(it)).filter(|it| *it != i64::MIN) {
                 Some(total) => (constant, place) = (total, place.or(Some(gathered.len()))),
-                None => gathered.push(term),
+                None => match gathered.iter().rposition(|it| it.cancels(&term)) {
+                    Some(at) => {
+                        gathered.remove(at);
+                        place = place.map(|place| place - usize::from(at < place));
+                    }
+                    None => gathered.push(term),
+                },
             }
         }
         if let Some(place) = place.filter(|_| constant != 0) {
@@ -56,6 +62,26 @@ impl Formula {
             amount if amount.int().is_some_and(i64::is_negative) => amount.words(),
             amount => phrase!["+", amount.words()],
         }
+    }
+}
+
+impl Term {
+    fn cancels(&self, other: &Self) -> bool {
+        self.negative != other.negative
+            && self.amount.words() == other.amount.words()
+            && !self.amount.may_roll()
+    }
+}
+
+/// The group in "its count − 1".
+fn all_but_one(formula: &Formula) -> Option<&Group> {
+    let Formula::Sum(terms) = formula else { return None };
+    match &terms[..] {
+        [
+            Term { negative: false, amount: Formula::Count(group) },
+            Term { negative: true, amount },
+        ] => Some(group).filter(|_| amount.int() == Some(1)),
+        _ => None,
     }
 }
 
@@ -107,17 +133,8 @@ pub(super) fn product(factor: Formula, other: Formula) -> Formula {
         _ if is_number(&factor, 1) => other,
         _ if is_number(&factor, -1) => Formula::sum([(true, other)]),
         Formula::Count(group) => Formula::Product(phrase![factor.operand(), " per ", &group.one]),
-        Formula::Sum(terms)
-            if let [
-                Term { negative: false, amount: Formula::Count(group) },
-                Term { negative: true, amount },
-            ] = &terms[..]
-                && amount.int() == Some(1) =>
-        {
+        _ if let Some(group) = all_but_one(&other) => {
             Formula::Product(phrase![factor.operand(), " per ", &group.one, " after the first"])
-        }
-        _ if is_number(&factor, 2) && other.is_simple() => {
-            Formula::Product(phrase!["twice ", other.words()])
         }
         _ => Formula::Product(phrase![factor.operand(), " × ", other.operand()]),
     }
@@ -153,6 +170,12 @@ pub(super) fn builtin(builtin: Builtin, mut parts: Vec<Formula>) -> Formula {
         parts.sort_by_key(|part| part.value().is_some());
     }
     match (builtin, &parts[..]) {
+        (Builtin::Max, [amount, least])
+            if least.int() == Some(0)
+                && all_but_one(amount).is_some_and(|it| it.one == "target".into()) =>
+        {
+            amount.clone()
+        }
         (Builtin::Floor, [amount]) => qualified(amount, "rounded down".into()),
         (Builtin::Ceil, [amount]) => qualified(amount, "rounded up".into()),
         (Builtin::Round, [amount]) => qualified(amount, "rounded".into()),

@@ -149,16 +149,24 @@ impl<'a> Reader<'a> {
         {
             return self.known(value, &expr.ty);
         }
+        if self.is_sole_target(&comprehension.over)
+            && comprehension.filter.is_none()
+            && builtin != Builtin::Count
+        {
+            scope.bound[comprehension.local.index()] = Some(Formula::Noun("the target".into()));
+            return self.formula(&comprehension.item, scope);
+        }
         match builtin {
             Builtin::Count => Formula::Count(self.items(comprehension, scope)),
             Builtin::Any | Builtin::All => {
                 let (group, claim) =
                     (self.items(comprehension, scope), self.formula(&comprehension.item, scope));
-                let exception = if builtin == Builtin::All { claim.negated() } else { claim };
-                let one = group.narrowed(&exception).one;
-                let found =
-                    Formula::claim(phrase!["there is some ", &one], phrase!["there is no ", one]);
-                if builtin == Builtin::All { found.negated() } else { found }
+                let [holds, fails] =
+                    if builtin == Builtin::All { ["each ", "some "] } else { ["some ", "each "] };
+                Formula::claim(
+                    group.quantified(holds, &claim),
+                    group.quantified(fails, &claim.negated()),
+                )
             }
             _ => arithmetic::builtin(
                 builtin,
@@ -185,6 +193,16 @@ impl<'a> Reader<'a> {
 }
 
 impl Group {
+    /// A claim about "it", made of "each " or "some " of the group.
+    fn quantified(&self, quantifier: &str, claim: &Formula) -> Phrase {
+        let (subject, words) = (phrase![quantifier, &self.one], claim.words());
+        match (words.after("it "), words.after("its ")) {
+            (Some(rest), _) => phrase![subject, " ", rest],
+            (_, Some(rest)) => phrase![subject, "’s ", rest],
+            _ => phrase!["for ", subject, ", ", words],
+        }
+    }
+
     /// Those of its items of which a claim about "it" holds.
     fn narrowed(self, claim: &Formula) -> Self {
         let words = claim.words();

@@ -7,12 +7,20 @@ use crate::check::typed::*;
 const PREPOSITIONS: [&str; 10] =
     ["in", "on", "at", "under", "near", "within", "out", "off", "able", "free"];
 /// The endings of words that describe: "stunned", "burning", "invisible".
-const ADJECTIVES: [&str; 14] = [
+const ADJECTIVES: [&str; 15] = [
     "ed", "ing", "ous", "ble", "less", "ful", "ive", "den", "ken", "zen", "asleep", "aware",
-    "awake", "ready",
+    "awake", "ready", "dead",
 ];
 
 impl Formula {
+    fn copula(&self) -> &'static str {
+        if matches!(self, Self::Noun(words) if words.is_plural()) {
+            " are "
+        } else {
+            self.verb(" are ", " is ")
+        }
+    }
+
     pub(crate) fn all(claims: impl IntoIterator<Item = Self>) -> Self {
         let mut open = Vec::new();
         for claim in claims {
@@ -37,7 +45,7 @@ impl Formula {
 
 /// "`who` is `what`", and its opposite.
 pub(super) fn is(who: &Formula, what: Phrase) -> Formula {
-    let opening = phrase![who.term(), who.verb(" are ", " is ")];
+    let opening = phrase![who.term(), who.copula()];
     Formula::claim(phrase![&opening, &what], phrase![opening, "not ", what])
 }
 
@@ -57,28 +65,74 @@ fn describes(name: &Phrase) -> bool {
         || (first.ends_with("ed") && is_adjective(first))
 }
 
-/// A yes-or-no fact about someone, by how its name reads: "can fly", "hidden", "a torch".
-pub(super) fn flag(who: &Formula, name: Phrase) -> Formula {
+/// A yes-or-no fact about someone, if its name reads as one: "can fly", "hidden", "has a torch".
+pub(super) fn predicate(who: &Formula, name: &Phrase) -> Option<Formula> {
     if let Some(deed) = name.after("can ") {
-        return Formula::claim(
-            phrase![who.term(), " can ", &deed],
-            phrase![who.term(), " cannot ", deed],
-        );
+        let can = |word: &str| phrase![who.term(), word, &deed];
+        return Some(Formula::claim(can(" can "), can(" cannot ")));
     }
     match (name.after("is "), name.after("has ")) {
-        (Some(what), _) => is(who, what),
-        (_, Some(what)) => does(who, ["have", "has"], what),
-        _ if describes(&name) => is(who, name),
-        _ => does(who, ["count", "counts"], phrase!["as ", name]),
+        (Some(what), _) => Some(is(who, what)),
+        (_, Some(what)) => Some(does(who, ["have", "has"], what)),
+        _ => describes(name).then(|| is(who, name.clone())),
     }
 }
 
+pub(super) fn flag(who: &Formula, name: Phrase) -> Formula {
+    predicate(who, &name).unwrap_or_else(|| match name.after("a ").or(name.after("an ")) {
+        Some(_) => is(who, name),
+        None => does(who, ["have", "has"], name),
+    })
+}
+
+/// A fact that joins two, if its name is a verb: "you trust the target".
+pub(super) fn relation(who: &Formula, name: &Phrase, whom: &Formula) -> Option<Formula> {
+    let verb = name.to_string();
+    let stem = verb
+        .strip_suffix('s')
+        .filter(|_| name.is_plural() && verb.chars().all(char::is_lowercase))?;
+    let hisses = ["she", "che", "xe", "sse"].iter().any(|ending| stem.ends_with(ending));
+    Some(does(who, [if hisses { &stem[..stem.len() - 1] } else { stem }, &verb], whom.term()))
+}
+
+/// A title in lower case is written to follow "is".
 pub(super) fn condition(who: &Formula, name: Phrase, by: Option<&Formula>) -> Formula {
     let source = |word: &str| by.map(|by| phrase![word, by.term()]).unwrap_or_default();
-    if describes(&name) {
-        return is(who, phrase![name, source(" by ")]);
+    match name.after("in ") {
+        Some(_) => is(who, phrase![name, source(" with ")]),
+        None if describes(&name) || name.to_string().starts_with(char::is_lowercase) => {
+            is(who, phrase![name, source(" by ")])
+        }
+        None => does(who, ["have", "has"], phrase!["the ", name, " condition", source(" from ")]),
     }
-    does(who, ["have", "has"], phrase!["the ", name, " condition", source(" from ")])
+}
+
+/// "you have at least 3 oil", for a resource that cannot go below 0.
+pub(super) fn supply(
+    who: &Formula,
+    resource: Phrase,
+    comparison: Comparison,
+    limit: i64,
+) -> Option<Formula> {
+    let least = match comparison {
+        Comparison::GreaterOrEqual | Comparison::Less => limit,
+        Comparison::Greater | Comparison::LessOrEqual => limit.checked_add(1)?,
+        Comparison::NotEqual | Comparison::Equal => (limit == 0).then_some(1)?,
+    };
+    let has = |amount: String, end: &str| {
+        phrase![who.term(), who.verb(" have ", " has "), amount, &resource, end]
+    };
+    let enough = match least {
+        ..=0 => Formula::yes_or_no(true),
+        1 => Formula::claim(has(String::new(), " left"), has("no ".into(), " left")),
+        _ => Formula::claim(
+            has(format!("at least {least} "), ""),
+            has(format!("less than {least} "), ""),
+        ),
+    };
+    let is_denied =
+        matches!(comparison, Comparison::Less | Comparison::LessOrEqual | Comparison::Equal);
+    Some(if is_denied { enough.negated() } else { enough })
 }
 
 pub(super) fn comparison(
@@ -111,18 +165,17 @@ pub(super) fn comparison(
                 left.clone().negated()
             }
         }
+        (C::Equal, _) if right.words().is_empty() => is(left, "blank".into()),
         (C::Equal, _) => is(left, right.term()),
         _ => {
             let (yes, no) = match (comparison, ty) {
-                (C::Greater, Type::Enum(_)) => (" is above ", " is at most "),
-                (C::Greater, _) => (" is more than ", " is at most "),
-                (_, Type::Enum(_)) => (" is at least ", " is below "),
-                _ => (" is at least ", " is less than "),
+                (C::Greater, Type::Enum(_)) => ("above ", "at most "),
+                (C::Greater, _) => ("more than ", "at most "),
+                (_, Type::Enum(_)) => ("at least ", "below "),
+                _ => ("at least ", "less than "),
             };
-            Formula::claim(
-                phrase![left.term(), yes, right.term()],
-                phrase![left.term(), no, right.term()],
-            )
+            let claim = |relation| phrase![left.term(), left.copula(), relation, right.term()];
+            Formula::claim(claim(yes), claim(no))
         }
     }
 }

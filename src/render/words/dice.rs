@@ -4,6 +4,11 @@ use super::{Formula, Phrase, phrase};
 use crate::dice::{Condition, Die, End, Relation, Term};
 
 impl Formula {
+    /// Whether its words hold dice or a roll, so that it may come out differently each time.
+    pub(super) fn may_roll(&self) -> bool {
+        self.words().runs().iter().any(|run| run.style.rolled)
+    }
+
     /// Whether it starts with dice, and so reads as an amount of something: "2d6 + 1".
     pub(crate) fn is_dice(&self) -> bool {
         let words = self.words().to_string();
@@ -18,8 +23,10 @@ pub(super) fn dice(term: &Term<Formula>) -> Formula {
     }
     let modifiers = modifiers(term);
     match (pool(term), modifiers.is_empty()) {
-        (pool, true) => pool,
-        (pool, false) => Formula::Qualified(pool.words(), Phrase::joined(modifiers, ", ")),
+        (Formula::Noun(words), true) => Formula::Noun(words.rolled()),
+        (Formula::Product(words), true) => Formula::Product(words.rolled()),
+        (pool, true) => Formula::Loose(pool.words().rolled()),
+        (pool, false) => Formula::Qualified(pool.words().rolled(), Phrase::joined(modifiers, ", ")),
     }
 }
 

@@ -7,9 +7,9 @@ use crate::source::Span;
 use crate::vm::{PowerValue, Slot, Value};
 
 /// The longest formula, in bytes of words, that is put in place of a name.
-const SHORT: usize = 48;
+const SHORT: usize = 64;
 /// As `SHORT`, for a name with no title, which its author did not mean players to see.
-const LONG: usize = 160;
+const LONG: usize = 120;
 
 impl Power {
     /// Whether a clause is the power's own, as against one of its traits'.
@@ -100,6 +100,9 @@ impl<'a> Reader<'a> {
             Context::Member(member) if let Some(known) = self.member(member, &expr.ty) => known,
             Context::Member(Member::Training) => noun("its training"),
             Context::Member(_) if expr.ty != Type::Bool => noun(&format!("the chosen {name}")),
+            Context::Argument(_) if !matches!(expr.ty, Type::Bool | Type::List(_)) => {
+                noun(&format!("its {name}"))
+            }
             Context::Member(_) | Context::Argument(_) => named(name.into(), &expr.ty),
             Context::This => match &self.power {
                 Some((this, _)) => Formula::Known(Value::Power(*this), "this power".into()),
@@ -107,6 +110,7 @@ impl<'a> Reader<'a> {
             },
             Context::Event(position) => self.event_field(position, &expr.ty),
             Context::Target => noun("the target"),
+            Context::Targets if !self.has_targets() => self.known(Value::list([]), &expr.ty),
             Context::Targets => {
                 Formula::Group(Group { one: "target".into(), many: "targets".into(), some: None })
             }
@@ -148,14 +152,56 @@ impl<'a> Reader<'a> {
         let behind = self.body_of(context).and_then(|body| self.open(body, self.you(), Vec::new()));
         let formula = match behind {
             Some(formula) if is_settled && fits(&formula, heading) => formula,
+            Some(formula) if is_settled && let Some(derived) = self.namesake(heading, &formula) => {
+                derived
+            }
             Some(formula) if is_settled => {
                 self.definitions.insert(context, formula);
                 named(Phrase::linked(title(heading), Link::Definition(context)), ty)
+            }
+            _ if !is_settled && !matches!(ty, Type::Bool | Type::List(_)) => {
+                Formula::Noun(phrase!["the ", title(heading)])
             }
             _ => named(title(heading).into(), ty),
         };
         self.names.insert(context, formula.clone());
         formula
+    }
+
+    /// The user's derived value of the same name, where it comes to the same formula.
+    fn namesake(&mut self, heading: &Heading, formula: &Formula) -> Option<Formula> {
+        let (id, attribute) =
+            self.program.attributes.iter().find(|(_, it)| it.heading.name == heading.name)?;
+        let AttributeKind::Derived(body) = &attribute.kind else { return None };
+        let is_same = attribute.index.is_none()
+            && self.open(body, self.you(), Vec::new())?.words() == formula.words();
+        is_same.then(|| self.attribute(id, vec![self.you()]))
+    }
+
+    fn has_targets(&self) -> bool {
+        let mut clauses =
+            self.power.iter().flat_map(|(this, _)| &self.program.powers[this.power].clauses);
+        clauses.any(|clause| matches!(clause.kind, ClauseKind::Target(_)))
+    }
+
+    /// Whether it is an input that stands at its default.
+    pub(crate) fn is_option(&self, id: UseVarId) -> bool {
+        self.power
+            .as_ref()
+            .is_some_and(|(this, _)| self.program.powers[this.power].inputs.contains(&id))
+            && self.body_of(Context::UseVar(id)).is_some()
+    }
+
+    /// The formula behind words that are no more than its name.
+    pub(crate) fn unfolded(&self, formula: Formula) -> Formula {
+        match formula.words().runs() {
+            [Run { style: Style { link: Some(Link::Definition(name)), .. }, .. }]
+                if let Formula::Noun(_) = formula =>
+            {
+                self.definitions.get(name).cloned().unwrap_or(formula)
+            }
+            _ => formula,
+        }
     }
 
     fn body_of(&self, context: Context) -> Option<&'a Body> {
@@ -168,7 +214,9 @@ impl<'a> Reader<'a> {
             }
             (ClauseKind::Let(id, body), Context::UseVar(wanted)) if *id == wanted => Some(body),
             (ClauseKind::Input { var, default, .. }, Context::UseVar(wanted)) if *var == wanted => {
-                default.as_ref().filter(|_| !power.declares(clause, self.program))
+                default
+                    .as_ref()
+                    .filter(|_| !self.names_options && !power.declares(clause, self.program))
             }
             _ => None,
         })
@@ -231,7 +279,12 @@ impl<'a> Reader<'a> {
         }
         let name = self.indexed(id, index);
         match ty {
-            Type::Bool => claims::flag(who, name),
+            Type::Bool => index
+                .and_then(|whom| claims::relation(who, &self.entry(Item::Attribute(id)), whom))
+                .unwrap_or_else(|| claims::flag(who, name)),
+            _ if let AttributeKind::Roll(_) = kind => {
+                Formula::Noun(phrase![who.possessive(), " ", name.rolled()])
+            }
             _ => Formula::Noun(phrase![who.possessive(), " ", name]),
         }
     }
@@ -270,6 +323,20 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// A function as a statement about its creature, where its name reads as one and has a doc
+    /// comment to explain it.
+    fn fact(&self, id: FunctionId, me: &Formula, given: &[(u32, Formula)]) -> Option<Formula> {
+        let (function, name) = (&self.program.functions[id], self.entry(Item::Function(id)));
+        function.heading.doc.as_ref()?;
+        match given {
+            [] => claims::predicate(me, &name),
+            [(0, who)] if function.parameters[0].ty == Type::Creature => {
+                claims::relation(me, &name, who).or_else(|| claims::predicate(who, &name))
+            }
+            _ => None,
+        }
+    }
+
     /// A short function is spelt out. Any other is named, with the arguments that were given.
     pub(super) fn call(
         &mut self,
@@ -278,6 +345,7 @@ impl<'a> Reader<'a> {
         given: Vec<(u32, Formula)>,
     ) -> Formula {
         let Function { heading, parameters, returns, body } = &self.program.functions[id];
+        let fact = self.fact(id, &me, &given).filter(|_| *returns == Type::Bool);
         let mut arguments = Vec::new();
         for (position, parameter) in (0..).zip(parameters) {
             let given = given.iter().find(|(at, _)| *at == position).map(|(_, it)| it.clone());
@@ -288,10 +356,13 @@ impl<'a> Reader<'a> {
             );
         }
         if is_formula(&body.expr)
-            && let Some(formula) =
-                self.open(body, me.clone(), arguments).filter(|it| fits(it, heading))
+            && let Some(formula) = self.open(body, me.clone(), arguments)
+            && (formula.value().is_some() || (fact.is_none() && fits(&formula, heading)))
         {
             return formula;
+        }
+        if let Some(fact) = fact {
+            return fact;
         }
         let mut name = self.entry(Item::Function(id));
         if !given.is_empty() {
@@ -300,6 +371,9 @@ impl<'a> Reader<'a> {
                 " for ",
                 Phrase::listed(given.iter().map(|(_, it)| it.operand()), "and")
             ];
+        }
+        if self.rolls(id) {
+            name = name.rolled();
         }
         match (returns, &me) {
             (Type::Bool, _) => claims::flag(&me, name),

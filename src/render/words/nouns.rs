@@ -10,13 +10,15 @@ impl<'a> Reader<'a> {
         &mut self,
         expr: &'a Expr,
         mut parts: Vec<Formula>,
-        scope: &Scope<'a>,
+        scope: &mut Scope<'a>,
     ) -> Formula {
         use ExprKind as K;
         let program = self.program;
         match (&expr.kind, &parts[..]) {
             (K::Text(_), [only]) => only.clone(),
-            (K::Text(_), _) => Formula::Noun(Phrase::joined(parts.iter().map(Formula::piece), "")),
+            (K::Text(_), [rest @ .., last]) => Formula::Noun(
+                Phrase::joined(rest.iter().map(Formula::piece), "").then(last.words()),
+            ),
             (K::Duration(_, unit), [count]) => arithmetic::duration(
                 count.clone(),
                 *unit,
@@ -85,8 +87,16 @@ impl<'a> Reader<'a> {
             (K::Arithmetic(operator, ..), [left, right]) => {
                 arithmetic::operation(*operator, left.clone(), right.clone(), &expr.ty)
             }
+            (K::Compare(comparison, side, _), [_, limit])
+                if let Some(claim) = self.supply(side, *comparison, limit, scope) =>
+            {
+                claim
+            }
             (K::Compare(comparison, side, _), [left, right]) => {
                 claims::comparison(*comparison, left, right, &side.ty)
+            }
+            (K::In(_, list), [item, _]) if let K::Creatures = list.kind => {
+                claims::is(item, "a creature".into())
             }
             (K::In(_, list), [item, among]) => claims::is(item, self.among(among, list)),
             (K::Builtin(Builtin::Count, of), _) if self.is_sole_target(&of[0]) => Formula::whole(1),
@@ -144,7 +154,25 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn is_sole_target(&self, list: &Expr) -> bool {
+    fn supply(
+        &mut self,
+        read: &'a Expr,
+        comparison: Comparison,
+        limit: &Formula,
+        scope: &mut Scope<'a>,
+    ) -> Option<Formula> {
+        let ExprKind::Read(slot) = &read.kind else { return None };
+        let AttributeKind::Resource(resource) = &self.program.attributes[slot.attribute].kind
+        else {
+            return None;
+        };
+        let limit = limit.int().filter(|_| resource.min.is_none())?;
+        let (who, index) =
+            (self.formula(&slot.of, scope), slot.index.as_ref().map(|it| self.formula(it, scope)));
+        claims::supply(&who, self.indexed(slot.attribute, index.as_ref()), comparison, limit)
+    }
+
+    pub(super) fn is_sole_target(&self, list: &Expr) -> bool {
         matches!(list.kind, ExprKind::Context(Context::Targets))
             && self.power.as_ref().is_some_and(|(_, it)| it.single)
     }

@@ -21,6 +21,8 @@ pub(crate) struct Style {
     pub emphasis: bool,
     pub code: bool,
     pub link: Option<Link>,
+    /// It stands for dice, so the same words elsewhere are another value. This does not show.
+    pub rolled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +92,26 @@ impl Phrase {
             run.text = capitalised(&run.text);
         }
         self
+    }
+
+    pub(crate) fn rolled(mut self) -> Self {
+        self.0.iter_mut().for_each(|run| run.style.rolled = true);
+        self
+    }
+
+    /// Whether one of its words is among these, which are in lower case.
+    pub(crate) fn has_word(&self, wanted: &[&str]) -> bool {
+        self.to_string()
+            .to_lowercase()
+            .split(|it: char| !it.is_alphanumeric())
+            .any(|word| wanted.contains(&word))
+    }
+
+    /// Whether it seems to end in a plural.
+    pub(crate) fn is_plural(&self) -> bool {
+        let words = self.to_string();
+        words.ends_with('s')
+            && !["ss", "us", "is", "ics", "os"].iter().any(|ending| words.ends_with(ending))
     }
 
     /// The rest of it, if it starts with these words.

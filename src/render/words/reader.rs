@@ -30,6 +30,8 @@ pub(crate) struct Reader<'a> {
     pub(super) power: Option<(PowerValue, PowerFrame)>,
     /// The character whose stats are put in as numbers.
     character: Option<CreatureId>,
+    /// Whether the inputs that traits offer read as names, and not as their defaults.
+    pub names_options: bool,
     /// The event that the code answers.
     pub event: Option<EventId>,
     /// Those of the condition that the code belongs to.
@@ -65,6 +67,7 @@ impl<'a> Reader<'a> {
             world,
             power: None,
             character: None,
+            names_options: false,
             event: None,
             parameters: &[],
             names: FxHashMap::default(),
@@ -99,12 +102,14 @@ impl<'a> Reader<'a> {
     /// Reads an expression from anywhere in a body, with the `let`s that come before it.
     pub(crate) fn read_part(&mut self, body: &'a Body, part: &'a Expr) -> Formula {
         let mut scope = Scope::new(body, self.you(), Vec::new());
-        body.expr.walk(&mut |expr| {
-            if let ExprKind::Let(local, value) = &expr.kind
-                && expr.span.end <= part.span.start
-            {
-                self.bind(*local, value, &mut scope);
+        body.expr.walk(&mut |expr| match &expr.kind {
+            ExprKind::Let(local, value) if expr.span.end <= part.span.start => {
+                self.bind(*local, value, &mut scope)
             }
+            ExprKind::For { item, .. } => {
+                scope.bound[item.index()] = Some(Formula::Noun("it".into()))
+            }
+            _ => {}
         });
         self.formula(part, &mut scope)
     }
@@ -177,7 +182,7 @@ impl<'a> Reader<'a> {
                 K::Member(_, member) => matches!(member, Member::Field(_)) || is_you(&scope.me),
                 K::Call { function, receiver, .. } => {
                     is_you(if receiver.is_some() { &parts[0] } else { &scope.me })
-                        || self.is_closed(*function)
+                        || !self.reaches(*function, reads_play)
                 }
                 _ => true,
             };
@@ -190,6 +195,7 @@ impl<'a> Reader<'a> {
         let mut given = vec![scope.me.value().cloned().unwrap_or(Value::NOBODY)];
         if let Some((this, frame)) = &self.power {
             given.push(Value::Power(*this));
+            given.push(Value::list([]));
             given.resize(PowerFrame::VARIABLES as usize, Value::Void);
             given.extend(
                 frame.variables.iter().map(|&id| value(self.names.get(&Context::UseVar(id)))),
@@ -201,23 +207,25 @@ impl<'a> Reader<'a> {
         Machine::probe(self.engine, &code, self.world.clone(), given)
     }
 
-    /// Whether a function's result depends on its arguments alone.
-    fn is_closed(&self, function: FunctionId) -> bool {
-        use ExprKind as K;
-        let (mut pending, mut seen, mut closed) = (vec![function], FxHashSet::default(), true);
-        while let Some(function) = pending.pop().filter(|_| closed) {
+    pub(super) fn rolls(&self, function: FunctionId) -> bool {
+        self.reaches(function, |kind| matches!(kind, ExprKind::Dice(_) | ExprKind::Faces(_)))
+    }
+
+    /// Whether a function, or any that it calls, holds such an expression.
+    fn reaches(&self, function: FunctionId, is_wanted: fn(&ExprKind) -> bool) -> bool {
+        let (mut pending, mut seen, mut found) = (vec![function], FxHashSet::default(), false);
+        while let Some(function) = pending.pop().filter(|_| !found) {
             let Function { parameters, body, .. } = &self.program.functions[function];
             for body in parameters.iter().filter_map(|it| it.default.as_ref()).chain([body]) {
                 body.expr.walk(&mut |expr| match expr.kind {
-                    K::Context(_) | K::Creatures | K::Read(_) | K::Base(_) | K::Has { .. } => {
-                        closed = false
+                    ExprKind::Call { function, .. } if seen.insert(function) => {
+                        pending.push(function)
                     }
-                    K::Call { function, .. } if seen.insert(function) => pending.push(function),
-                    _ => {}
+                    _ => found |= is_wanted(&expr.kind),
                 });
             }
         }
-        closed
+        found
     }
 
     /// Reads the formula behind a name, unless too many have been looked into already.
@@ -269,4 +277,15 @@ impl<'a> Reader<'a> {
             _ => Phrase::listed(items.iter().map(words), last),
         }
     }
+}
+
+fn reads_play(kind: &ExprKind) -> bool {
+    use ExprKind as K;
+    matches!(
+        kind,
+        K::Context(_) | K::Creatures | K::Read(_) | K::Base(_) | K::Maximum(_) | K::Has { .. }
+    ) || matches!(
+        kind,
+        K::Stacks { .. } | K::Known(..) | K::Maintained(..) | K::Argument { .. } | K::Command(_)
+    )
 }
