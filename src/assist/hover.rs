@@ -6,11 +6,13 @@ use super::dice::Reckoner;
 use super::glossary::{self, Entry, Topic};
 use super::tokens::{Token, tokens};
 use crate::check::typed::Type;
-use crate::check::{Checked, Reference};
+use crate::check::{Checked, Item, Reference};
 use crate::diagnostic::check::indefinite;
+use crate::render::Press;
 use crate::source::{FileId, Span};
 use crate::syntax::Class;
 use crate::syntax::ast::DeclarationKind;
+use crate::vm::Engine;
 
 /// A longer declaration is shown by its first line.
 const MOST_LINES: usize = 8;
@@ -73,8 +75,17 @@ impl Assistant {
         } else if home != reference.span.file {
             what += &format!(", from `{}`", self.library(home).unwrap_or(self.short_name(home)));
         }
-        let parts = [Some(fenced(&signature)), Some(what), declaration.doc.clone()];
+        let about =
+            item.and_then(|item| self.card(checked, item)).or_else(|| declaration.doc.clone());
+        let parts = [Some(fenced(&signature)), Some(what), about];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn card(&self, checked: &Checked, item: Item) -> Option<String> {
+        let Item::Power(_) = item else { return None };
+        let (engine, _) =
+            Engine::new(checked.program.clone(), self.workspace.sources().clone(), false);
+        Press::new(&engine).card(item).map(|card| card.markdown())
     }
 
     /// The text of the top-level declaration that has its name at `name`.

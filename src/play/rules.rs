@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::diagnostic::{Diagnostic, Look};
 use crate::load::{LibraryFiles, Loaded, PathError, Workspace};
+use crate::render::{Card, Press};
 use crate::source::{FileId, Files, MemoryFiles, SourceFile, Sources};
 use crate::syntax::ast;
 use crate::vm::Engine;
@@ -65,6 +66,12 @@ impl Rules {
 
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.loaded.diagnostics
+    }
+
+    /// The card of the power, condition or trait with this name or title.
+    pub fn card(&self, name: &str) -> Option<Card> {
+        let press = Press::new(&self.engine);
+        press.card(press.find(name)?)
     }
 
     /// The texts that diagnostics point into, scripts included.

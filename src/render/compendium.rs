@@ -51,7 +51,7 @@ impl<'a> Compendium<'a> {
                 Some(&program.creatures[who].heading),
                 Some(ASSUMPTIONS),
                 vec![press.sheet(who)],
-                press.hand(who),
+                press.hand(who, |_| true),
             ),
             _ => (
                 system,
@@ -81,7 +81,7 @@ impl<'a> Compendium<'a> {
         Self {
             program,
             title: heading.map_or("Compendium".into(), title),
-            introduction: press.prose(introduction.unwrap_or_default()),
+            introduction: press.prose(introduction.unwrap_or_default(), &[]),
             sections: sections.filter(|it| !it.cards.is_empty()).collect(),
         }
     }

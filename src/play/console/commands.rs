@@ -1,7 +1,7 @@
 //! The table of commands, and the small ones.
 
 use super::layout::{self, columns};
-use super::{Answer, Console, Reply, Request, powers, why};
+use super::{Answer, Console, Reply, Request, card, powers, why};
 use crate::diagnostic::console::ConsoleMistake;
 use crate::diagnostic::{Diagnostic, Mistake, nearest};
 
@@ -30,6 +30,7 @@ pub(super) const COMMANDS: &[Command] = &[
     command("sheet", "[CHARACTER]", "show a character, or everyone in brief", sheet),
     command("powers", "CHARACTER", "list what it can use now, and why not the rest", powers::run),
     command("why", "CHARACTER.VALUE", "show a value's base and each modifier", why::run),
+    command("card", "[CHARACTER.]POWER", "show a power's card, or a character's own", card::run),
     command("undo", "[COUNT]", "take back the latest line that changed something", undo),
     command("seed", "[NUMBER]", "show the seed of the dice, or start them from another", seed),
     command("reload", "", "read the files again, and keep the play", |_, _| ask(Request::Reload)),

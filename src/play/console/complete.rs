@@ -55,11 +55,17 @@ impl Session {
                         .filter(|it| !it.ends_with('!'))
                         .collect();
                 }
+                Some(command) if command.argument.contains("POWER") => {
+                    return names!(program; powers, conditions, traits, creatures).collect();
+                }
                 Some(command) if command.argument.contains("CHARACTER") => {
                     return names!(program; creatures).collect();
                 }
                 Some(_) => {}
             }
+        }
+        if before.starts_with(":card ") {
+            return names!(program; powers).collect();
         }
         if let Some(owner) = before.strip_suffix('.') {
             return match self.item(last_word(owner).1) {

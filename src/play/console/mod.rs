@@ -3,6 +3,7 @@
 //! To add a command, write a function of the shape of `commands::Run` and give it a row in
 //! `commands::COMMANDS`. Help, completion and near names follow from the row.
 
+mod card;
 mod commands;
 mod complete;
 mod entries;

@@ -13,7 +13,7 @@ use crate::check::typed::*;
 use crate::diagnostic::listed;
 use crate::render::words::{Phrase, title};
 use crate::source::Span;
-use crate::vm::{Engine, PowerValue, Value};
+use crate::vm::{Engine, PowerValue, Value, World};
 
 /// How many of the other characters are tried as the target.
 const MAX_TARGETS: usize = 8;
@@ -43,7 +43,7 @@ struct Case {
 }
 
 impl Chances {
-    pub(super) fn new(engine: &Engine, powers: &[PowerValue]) -> Self {
+    pub(super) fn new(engine: &Engine, world: &World, powers: &[PowerValue]) -> Self {
         let trial = |roll| {
             let mut program = (*engine.program).clone();
             for this in powers {
@@ -51,7 +51,7 @@ impl Chances {
                     cut_down(&engine.program.powers[this.power], roll);
             }
             let (mut cut, _) = Engine::new(Arc::new(program), engine.sources.clone(), false);
-            cut.start = engine.start.clone();
+            cut.start = world.clone();
             Trial { roll, engine: cut }
         };
         Self { trials: [Roll::Check, Roll::Save].map(trial) }
@@ -85,7 +85,7 @@ fn cut_down(power: &Power, roll: Roll) -> Vec<Arc<Clause>> {
         clause(K::Step(step, Body { locals: Vec::new(), expr: expr(kind, Type::Nothing) }))
     };
     let kept = |it: &Arc<Clause>| match &it.kind {
-        K::Needs(_) | K::Cost(_) | K::Frequency { .. } | K::Maintain(_) => None,
+        K::Needs(_) | K::Cost(_) | K::Frequency { .. } => None,
         K::Step(Step::Effect | Step::Failure | Step::After, _) => None,
         K::Step(Step::Each, _) | K::Save { .. } if roll == Roll::Check => None,
         K::Target(Targeting::One { .. }) => {

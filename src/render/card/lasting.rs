@@ -51,7 +51,9 @@ impl<'a> Clauses<'a> {
         let mut words = self.rules.entry(Item::Condition(apply.condition));
         words.push(if on_you { " (on you)" } else { "" });
         let limits = apply.limits.iter().filter(|limit| match limit {
-            Limit::While(_, captured) => !captured.iter().any(|it| reads_var(self.program, it)),
+            Limit::While(_, captured) => !captured
+                .iter()
+                .any(|it| matches!(it.kind, ExprKind::Local(_)) || reads_var(self.program, it)),
             _ => true,
         });
         let (whiles, ends): (Vec<_>, Vec<_>) =

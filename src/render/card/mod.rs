@@ -7,12 +7,13 @@ mod power;
 mod prose;
 mod sheet;
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::words::{Figures, Link, Phrase, Reader, capitalised, title};
 use crate::check::Item;
 use crate::check::typed::*;
-use crate::play::Rules;
 use crate::vm::{Engine, PowerValue, World};
 pub(crate) use prose::Block;
 
@@ -41,13 +42,6 @@ pub(crate) struct Press<'a> {
     world: &'a World,
     /// What a name in a doc comment can lead to.
     names: FxHashMap<&'a str, Item>,
-}
-
-impl Rules {
-    /// The card of the power, condition or trait with this name.
-    pub fn card(&self, name: &str) -> Option<Card> {
-        Press::new(&self.engine).card(self.loaded.checked.find(name)?)
-    }
 }
 
 impl Card {
@@ -84,9 +78,31 @@ impl<'a> Press<'a> {
         let items = (program.powers.iter().map(|(id, _)| Item::Power(id)))
             .chain(program.conditions.iter().map(|(id, _)| Item::Condition(id)))
             .chain(program.traits.iter().map(|(id, _)| Item::Trait(id)))
-            .chain(program.attributes.iter().map(|(id, _)| Item::Attribute(id)));
+            .chain(program.attributes.iter().map(|(id, _)| Item::Attribute(id)))
+            .chain(program.events.iter().map(|(id, _)| Item::Event(id)))
+            .chain(program.functions.iter().map(|(id, _)| Item::Function(id)));
         let names = items.map(|item| (&*program.heading(item).name, item)).collect();
         Self { engine, program, world: &engine.start, names }
+    }
+
+    /// For the characters as they are in play.
+    pub(crate) fn in_world(self, world: &'a World) -> Self {
+        Self { world, ..self }
+    }
+
+    /// What has this name, or else this name or title but for capitals.
+    pub(crate) fn find(&self, name: &str) -> Option<Item> {
+        let (lower, heading) = (name.to_lowercase(), |item: &Item| self.program.heading(*item));
+        let is_called = |item: &Item| {
+            [&*heading(item).name, heading(item).words()]
+                .iter()
+                .any(|it| it.to_lowercase() == lower)
+        };
+        let rank = |item: &Item| (!matches!(item, Item::Power(_)), heading(item).order);
+        self.names
+            .get(name)
+            .copied()
+            .or_else(|| self.names.values().copied().filter(is_called).min_by_key(rank))
     }
 
     /// The card of a power, a condition or a trait, or of a term that there is something to say about.
@@ -108,9 +124,29 @@ impl<'a> Press<'a> {
         Reader::new(self.engine, self.world)
     }
 
+    /// What a power or a condition declares inside itself.
+    fn inner_names(&self, item: Item) -> Vec<&'a Heading> {
+        let program = self.program;
+        let declared = |clause: &Arc<Clause>| match clause.kind {
+            ClauseKind::Input { var: id, .. } | ClauseKind::Let(id, _) => {
+                Some(&program.use_vars[id].heading)
+            }
+            ClauseKind::Field(id, _) => Some(&program.fields[id].heading),
+            ClauseKind::Choice(id) => Some(&program.choices[id].heading),
+            _ => None,
+        };
+        match item {
+            Item::Power(id) => program.powers[id].clauses.iter().filter_map(declared).collect(),
+            Item::Condition(id) => {
+                program.conditions[id].parameters.iter().map(|it| &it.heading).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     fn assemble(&self, item: Item, kind: Phrase, lines: Vec<Line>) -> Card {
         let heading = self.program.heading(item);
-        let text = self.prose(heading.doc.as_deref().unwrap_or_default());
+        let text = self.prose(heading.doc.as_deref().unwrap_or_default(), &self.inner_names(item));
         Card { item, title: capitalised(&title(heading)), kind, lines, text }
     }
 }

@@ -247,7 +247,8 @@ impl<'a> Clauses<'a> {
             None if input.ty == Type::Bool => "yes or no".into(),
             None => self.variants(&input.ty),
         };
-        let usual = default.map(|it| phrase!["normally ", self.amounts.read(it).words()]);
+        let usual = default.map(|it| self.amounts.read(it).words()).filter(|it| !it.is_empty());
+        let usual = usual.map(|it| phrase!["normally ", it]);
         let details = [allowed].into_iter().filter(|it| !it.is_empty()).chain(usual);
         phrase![title(&input.heading), bracketed(Phrase::joined(details, "; "))]
     }
@@ -315,12 +316,22 @@ impl<'a> Clauses<'a> {
 
     /// With its `opening`, unless it is another roll or already says what it is.
     fn difficulty(&mut self, against: &'a Body, opening: &str) -> Phrase {
-        let formula = self.amounts.read(against);
-        let words = self.amounts.unfolded(formula).words();
-        let first = words.runs().iter().take(2).map(|run| Phrase::from(&*run.text));
-        let is_named = (words.after("your ").is_some() || words.after("the ").is_some())
-            && Phrase::joined(first, "").has_word(&["difficulty", "dc", "target", "roll"]);
-        phrase![if is_named { " against " } else { opening }, words]
+        let words = self.amounts.read(against).words();
+        let first =
+            Phrase::from(words.to_string().split(['+', '−', ';']).next().unwrap_or_default());
+        let is_named =
+            first.has_word(&["difficulty", "dc", "roll"]) || first.after("the target’s ").is_some();
+        let has_article = words.after("your ").or(words.after("the ")).is_some();
+        match (is_named, has_article) {
+            (true, true) => phrase![" against ", words],
+            (true, false)
+                if words.to_string().starts_with(char::is_alphabetic) && !words.is_rolled() =>
+            {
+                phrase![" against the ", words]
+            }
+            (false, true) => phrase![opening, "equal to ", words],
+            _ => phrase![opening, words],
+        }
     }
 
     /// "Will save, Difficulty 15".

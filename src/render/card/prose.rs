@@ -3,6 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Press;
+use crate::check::typed::Heading;
 use crate::render::words::{Link, Phrase, Style, title};
 
 /// Lists that are nested deeper are shown at this depth.
@@ -54,14 +55,15 @@ struct Prose {
 }
 
 impl Press<'_> {
-    pub(crate) fn prose(&self, markdown: &str) -> Vec<Block> {
+    /// `inner` are the names that it may mention besides the top-level ones.
+    pub(crate) fn prose(&self, markdown: &str, inner: &[&Heading]) -> Vec<Block> {
         let mut prose = Prose::default();
         for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
             let style = prose.styles.last().cloned().unwrap_or_default();
             match event {
                 Event::Start(tag) => prose.open(&tag, style),
                 Event::End(tag) => prose.close(tag),
-                Event::Code(code) => prose.text.push(self.code(&code, style)),
+                Event::Code(code) => prose.text.push(self.code(&code, style, inner)),
                 Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                     prose.write(&text, &style)
                 }
@@ -73,7 +75,10 @@ impl Press<'_> {
     }
 
     /// A declared name between backticks reads as its title, and leads to its card.
-    fn code(&self, code: &str, style: Style) -> Phrase {
+    fn code(&self, code: &str, style: Style, inner: &[&Heading]) -> Phrase {
+        if let Some(heading) = inner.iter().find(|it| it.name == code) {
+            return Phrase::styled(title(heading), Style { emphasis: true, ..style });
+        }
         match self.names.get(code) {
             Some(&item) => {
                 let link = style.link.or(Some(Link::Entry(item)));

@@ -12,10 +12,11 @@ impl Press<'_> {
         Machine::idle(self.engine, self.world.clone())
     }
 
-    /// Every copy of every power that a character has, with their numbers and their chances.
-    pub(crate) fn hand(&self, who: CreatureId) -> Vec<Card> {
-        let powers = self.machine().all_powers(who).unwrap_or_default();
-        let chances = Chances::new(self.engine, &powers);
+    /// Every copy of each wanted power that a character has, with their numbers and their chances.
+    pub(crate) fn hand(&self, who: CreatureId, is_wanted: impl Fn(PowerId) -> bool) -> Vec<Card> {
+        let mut powers = self.machine().all_powers(who).unwrap_or_default();
+        powers.retain(|it| is_wanted(it.power));
+        let chances = Chances::new(self.engine, self.world, &powers);
         let card = |&this: &PowerValue| {
             let mut card = self.power(this);
             chances.add_to(&mut card.lines, this);
@@ -53,11 +54,34 @@ impl Press<'_> {
         self.assemble(Item::Creature(who), system.unwrap_or("Character".into()).into(), lines)
     }
 
+    /// A roll's formula with the modifiers that count.
+    fn roll(&self, machine: &mut Machine, slot: Slot) -> Option<Formula> {
+        let mut reader = self.reader().of_character(slot.of);
+        let mut terms = vec![(false, reader.roll(slot)?)];
+        for it in machine.modifiers_of(slot).ok()? {
+            let origin = self.engine.layout.status(it.status).origin;
+            let modifier = &origin.parts(self.program).1.modifiers[it.position as usize];
+            let term = match it.amount {
+                Value::Void => {
+                    (modifier.operator == Assign::Subtract, reader.read(&modifier.amount))
+                }
+                amount if it.counts => (false, reader.known(amount, &Type::Int)),
+                _ => continue,
+            };
+            match (it.replaces, it.counts) {
+                (true, true) => return Some(term.1),
+                (true, false) => {}
+                (false, _) => terms.push(term),
+            }
+        }
+        Some(Formula::sum(terms))
+    }
+
     /// A slot in words, and whether it holds nothing.
     fn figure(&self, machine: &mut Machine, slot: Slot) -> Option<(Phrase, bool)> {
         let Attribute { ty, kind, .. } = &self.program.attributes[slot.attribute];
         if let AttributeKind::Roll(_) = kind {
-            return Some((self.reader().of_character(slot.of).roll(slot)?.words(), false));
+            return Some((self.roll(machine, slot)?.words(), false));
         }
         let value = machine.value_of(slot).ok()?;
         let is_blank = match ty {

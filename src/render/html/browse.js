@@ -10,7 +10,7 @@ const MANY_CARDS = 1000;
  * @returns {T[]}
  */
 function all(selector, type) {
-  return [...document.querySelectorAll(selector)].filter((it) => it instanceof type);
+  return [...document.querySelectorAll(selector)].flatMap((it) => (it instanceof type ? [it] : []));
 }
 
 /**

@@ -69,7 +69,7 @@ impl Term {
     fn cancels(&self, other: &Self) -> bool {
         self.negative != other.negative
             && self.amount.words() == other.amount.words()
-            && !self.amount.may_roll()
+            && !self.amount.words().is_rolled()
     }
 }
 

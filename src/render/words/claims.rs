@@ -74,15 +74,14 @@ pub(super) fn predicate(who: &Formula, name: &Phrase) -> Option<Formula> {
     match (name.after("is "), name.after("has ")) {
         (Some(what), _) => Some(is(who, what)),
         (_, Some(what)) => Some(does(who, ["have", "has"], what)),
-        _ => describes(name).then(|| is(who, name.clone())),
+        _ if name.after("a ").or(name.after("an ")).is_some() => Some(is(who, name.clone())),
+        _ => (describes(name) && name.to_string().starts_with(char::is_lowercase))
+            .then(|| is(who, name.clone())),
     }
 }
 
 pub(super) fn flag(who: &Formula, name: Phrase) -> Formula {
-    predicate(who, &name).unwrap_or_else(|| match name.after("a ").or(name.after("an ")) {
-        Some(_) => is(who, name),
-        None => does(who, ["have", "has"], name),
-    })
+    predicate(who, &name).unwrap_or_else(|| does(who, ["have", "has"], name))
 }
 
 /// A fact that joins two, if its name is a verb: "you trust the target".
@@ -164,6 +163,10 @@ pub(super) fn comparison(
             } else {
                 left.clone().negated()
             }
+        }
+        (C::Equal, _) if *ty == Type::Bool => {
+            let claim = |right: Formula| phrase![left.term(), " if and only if ", right.term()];
+            Formula::claim(claim(right.clone()), claim(right.clone().negated()))
         }
         (C::Equal, _) if right.words().is_empty() => is(left, "blank".into()),
         (C::Equal, _) => is(left, right.term()),

@@ -4,11 +4,6 @@ use super::{Formula, Phrase, phrase};
 use crate::dice::{Condition, Die, End, Relation, Term};
 
 impl Formula {
-    /// Whether its words hold dice or a roll, so that it may come out differently each time.
-    pub(super) fn may_roll(&self) -> bool {
-        self.words().runs().iter().any(|run| run.style.rolled)
-    }
-
     /// Whether it starts with dice, and so reads as an amount of something: "2d6 + 1".
     pub(crate) fn is_dice(&self) -> bool {
         let words = self.words().to_string();

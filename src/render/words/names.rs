@@ -192,18 +192,6 @@ impl<'a> Reader<'a> {
             && self.body_of(Context::UseVar(id)).is_some()
     }
 
-    /// The formula behind words that are no more than its name.
-    pub(crate) fn unfolded(&self, formula: Formula) -> Formula {
-        match formula.words().runs() {
-            [Run { style: Style { link: Some(Link::Definition(name)), .. }, .. }]
-                if let Formula::Noun(_) = formula =>
-            {
-                self.definitions.get(name).cloned().unwrap_or(formula)
-            }
-            _ => formula,
-        }
-    }
-
     fn body_of(&self, context: Context) -> Option<&'a Body> {
         let power = &self.program.powers[self.power.as_ref()?.0.power];
         power.clauses.iter().find_map(|clause| match (&clause.kind, context) {
@@ -262,7 +250,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A stat, a resource, a roll or a derived value. A short formula of the user's is spelt out.
+    /// A stat, a resource, a roll or a derived value. A short formula of the user's is spelt out,
+    /// unless it has a title that says more than "Difficulty" would.
     pub(super) fn attribute(&mut self, id: AttributeId, parts: Vec<Formula>) -> Formula {
         let Attribute { heading, ty, kind, .. } = &self.program.attributes[id];
         let (who, index) = (&parts[0], parts.get(1));
@@ -273,7 +262,7 @@ impl<'a> Reader<'a> {
                 self.open(body, who.clone(), index.cloned().into_iter().collect())
             && (*ty == Type::Bool || formula.is_arithmetic())
             && formula.words().len() <= SHORT
-            && !(*ty == Type::Bool && heading.title.is_some())
+            && (heading.title.is_none() || Phrase::from(title(heading)).has_word(&["difficulty"]))
         {
             return formula;
         }

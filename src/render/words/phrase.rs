@@ -99,6 +99,10 @@ impl Phrase {
         self
     }
 
+    pub(crate) fn is_rolled(&self) -> bool {
+        self.0.iter().any(|run| run.style.rolled)
+    }
+
     /// Whether one of its words is among these, which are in lower case.
     pub(crate) fn has_word(&self, wanted: &[&str]) -> bool {
         self.to_string()
