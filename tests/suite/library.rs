@@ -187,3 +187,33 @@ fn an_interrupt_stops_an_endless_line() {
     assert_eq!(code(&session.run("Ada.hp = 1; while Ada.hp > 0 {}")), Some("interrupted"));
     assert_eq!(shown(session.run("Ada.hp")), "20");
 }
+
+#[test]
+fn tries_catches_only_its_own_refusal() {
+    let mut session = session();
+    let script =
+        "action Costly { cost 9 mana }\naction Rash { effect { hp = 1; self uses Costly } }";
+    assert_eq!(code(&session.run(&format!("{script}\nAda tries Rash"))), Some("refused"));
+    assert_eq!(shown(session.run("Ada.hp")), "20");
+}
+
+#[test]
+fn a_refused_drops_is_undone() {
+    let mut session = session();
+    let script =
+        "action Cling { maintain { end { hp = 1; refuse \"it clings\" } } }\nAda uses Cling";
+    let error = session.run(&format!("{script}\nAda drops Cling")).diagnostics.remove(0);
+    assert_eq!(error.message, "Ada cannot drop Cling: it clings");
+    assert_eq!(shown(session.run("[Ada.hp, count(Ada.maintained(Cling))]")), "[20, 1]");
+}
+
+#[test]
+fn an_error_on_any_path_of_the_odds_comes_with_its_chance_and_dice() {
+    let mut session = session();
+    let played = session.run("mean { 12 / (d4 - 3) }");
+    let error = played.error().unwrap().render(session.rules().sources(), Default::default());
+    assert!(
+        error.contains("divides by 0") && error.contains("1/4") && error.contains("d4 gives 3"),
+        "{error}"
+    );
+}
