@@ -110,9 +110,8 @@ impl<'a> Builder<'a> {
                 found.push(expr)
             }
             K::Context(Context::Member(Member::Field(field))) => {
-                if self.field_formula(*field).is_some_and(|(_, body)| tally::is_name(&body.expr)) {
-                    found.push(expr);
-                }
+                let formula = self.field_formula(*field);
+                found.extend(formula.filter(|(_, body)| tally::is_name(&body.expr)).map(|_| expr));
             }
             K::Context(_) | K::Local(_) | K::Const(_) => found.push(expr),
             K::Not(_) | K::Negate(_) | K::And(..) | K::Or(..) | K::Compare(..) | K::In(..) => {

@@ -1,6 +1,7 @@
 //! A program and a world in play: scripts, their log, tests, and saved state.
 
 mod console;
+#[cfg(feature = "cli")]
 mod coverage;
 mod declared;
 mod performance;
@@ -16,6 +17,7 @@ mod value;
 mod variables;
 
 pub use console::{Console, Entries, Reply, Request};
+#[cfg(feature = "cli")]
 pub(crate) use coverage::{Coverage, Place};
 pub use person::Person;
 pub use rules::{LoadError, Rules};

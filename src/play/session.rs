@@ -120,7 +120,7 @@ impl Session {
     }
 
     /// The error of supplied faces that no die has taken.
-    pub(crate) fn unused_dice(&self) -> Option<Diagnostic> {
+    pub fn unused_dice(&self) -> Option<Diagnostic> {
         self.supply.unused().map(|mistake| mistake.at(None))
     }
 
@@ -129,38 +129,36 @@ impl Session {
         let source = self.rules.sources().add(name, text);
         let (mut file, mut found) = syntax::parse_script(&source);
         let statements = mem::take(&mut file.statements);
-        let extended = self.extended(&source, file, &mut found);
-        let prepared = extended.map(|extended| {
-            let session = extended.as_ref().unwrap_or(self);
-            let (script, given) = session.check(&source, &statements, &mut found);
-            Prepared { extended, script, given, warnings: Vec::new() }
-        });
-        let found = diagnostic::sorted(found, self.rules.sources());
-        match prepared {
-            Some(prepared) if !found.iter().any(Diagnostic::is_error) => {
-                Ok(Prepared { warnings: found, ..prepared })
-            }
-            _ => Err(found),
+        let sorted = |found| diagnostic::sorted(found, self.rules.sources());
+        let mut extended = None;
+        if !(file.imports.is_empty() && file.declarations.is_empty()) {
+            let Some(session) = self.extended(&source, file, &mut found) else {
+                return Err(sorted(found));
+            };
+            extended = Some(session);
         }
+        let (script, given) =
+            extended.as_ref().unwrap_or(self).check(&source, &statements, &mut found);
+        if found.iter().any(Diagnostic::is_error) {
+            return Err(sorted(found));
+        }
+        Ok(Prepared { extended, script, given, warnings: sorted(found) })
     }
 
-    /// `None` if the declarations have an error, and `Some(None)` if there are none.
+    /// This play with a script's imports and declarations, unless they have an error.
     fn extended(
         &self,
         source: &Arc<SourceFile>,
         declarations: ast::File,
         found: &mut Vec<Diagnostic>,
-    ) -> Option<Option<Self>> {
-        if declarations.imports.is_empty() && declarations.declarations.is_empty() {
-            return Some(None);
-        }
+    ) -> Option<Self> {
         let mut extended = self.clone();
         let (rules, diagnostics) = extended.declared.add(&self.rules, source, declarations);
         found.extend(diagnostics);
         let (Ok(carried) | Err(carried)) = extended.carry_over(rules?);
         let is_carried = !carried.iter().any(Diagnostic::is_error);
         found.extend(carried);
-        is_carried.then_some(Some(extended))
+        is_carried.then_some(extended)
     }
 
     fn check(
