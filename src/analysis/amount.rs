@@ -7,6 +7,7 @@ use dashu_base::{BitTest, Gcd};
 use dashu_int::{DoubleWord, UBig, Word};
 
 use crate::dice::{self, Weight};
+use crate::vm::fingerprint;
 
 pub(super) trait Amount: Weight {
     type Word: Copy + Default + PartialEq;
@@ -37,6 +38,13 @@ pub(super) trait Amount: Weight {
     );
 
     fn sum(amounts: &[Self::Word], width: usize) -> Self;
+
+    /// Divides out, and gives, what these have in common. Floats have nothing to gain by it.
+    fn common_factor(amounts: &mut [Self]) -> Self;
+
+    /// Divides out, and gives, a factor such that rows in proportion become equal. Also gives a
+    /// fingerprint of what is left, which for floats looks past their last few bits.
+    fn normalize_all(amounts: &mut [Self::Word], width: usize) -> (Self, u128);
 
     /// What is left of this without `part`, if anything is.
     fn less(&self, part: &Self) -> Option<Self>;
@@ -81,6 +89,24 @@ impl<A: Amount> Share<A> {
         Self { amount: self.amount.times(weight), total: self.total.times(total) }
     }
 
+    /// A total that each of theirs divides.
+    pub(super) fn common_total<'s>(shares: impl Iterator<Item = &'s Self>) -> A
+    where
+        A: 's,
+    {
+        let (mut total, mut last) = (A::one(), None);
+        for share in shares.filter(|share| last.replace(&share.total) != Some(&share.total)) {
+            total.to_meet(&share.total).inspect(|(factor, _)| total *= factor);
+        }
+        total
+    }
+
+    /// Its amount over a multiple of its total.
+    pub(super) fn amount_over(&self, total: &A) -> A {
+        let factors = self.total.to_meet(total);
+        factors.map_or_else(|| self.amount.clone(), |(factor, _)| self.amount.times(&factor))
+    }
+
     pub(super) fn probability(&self) -> f64 {
         self.amount.over(&self.total)
     }
@@ -116,6 +142,18 @@ impl Amount for f64 {
 
     fn sum(amounts: &[f64], _: usize) -> f64 {
         amounts.iter().sum()
+    }
+
+    fn common_factor(_: &mut [f64]) -> f64 {
+        1.0
+    }
+
+    fn normalize_all(amounts: &mut [f64], _: usize) -> (f64, u128) {
+        let sum = Self::sum(amounts, 1);
+        amounts.iter_mut().for_each(|amount| *amount /= sum);
+        // The odd offset keeps simple fractions away from the edges of the rounding.
+        let rounded = amounts.iter().map(|amount| (amount.to_bits() + 0x5A7) >> 12);
+        (sum, fingerprint(&rounded.collect::<Vec<_>>()))
     }
 
     /// A difference as small as the rounding is taken for none.
@@ -184,9 +222,31 @@ impl Amount for UBig {
     }
 
     fn sum(amounts: &[Word], width: usize) -> UBig {
-        let mut sum = vec![0; width];
+        let mut sum = vec![0; width + 1];
         amounts.chunks_exact(width).for_each(|amount| add_product(&mut sum, amount, 1));
         UBig::from_words(&sum)
+    }
+
+    fn common_factor(amounts: &mut [UBig]) -> UBig {
+        let mut common = UBig::ZERO;
+        for amount in amounts.iter().filter(|amount| !amount.is_zero()) {
+            common = common.gcd(amount);
+            if common.is_one() {
+                return common;
+            }
+        }
+        amounts.iter_mut().for_each(|amount| *amount /= &common);
+        common
+    }
+
+    fn normalize_all(amounts: &mut [Word], width: usize) -> (UBig, u128) {
+        let mut numbers: Vec<_> = amounts.chunks_exact(width).map(UBig::from_words).collect();
+        let factor = Self::common_factor(&mut numbers);
+        for (words, number) in amounts.chunks_exact_mut(width).zip(&numbers) {
+            words.fill(0);
+            words[..number.as_words().len()].copy_from_slice(number.as_words());
+        }
+        (factor, fingerprint(&numbers))
     }
 
     fn less(&self, part: &UBig) -> Option<UBig> {

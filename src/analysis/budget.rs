@@ -3,6 +3,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::amount::Amount;
+
 /// In about nanoseconds of a desktop core.
 const MAX_EFFORT: u64 = 8_000_000_000;
 const MAX_BYTES: usize = 1_000 << 20;
@@ -30,6 +32,18 @@ impl<'a> Budget<'a> {
     #[inline]
     pub(super) fn spend(&mut self, nanoseconds: usize) {
         self.effort += nanoseconds as u64;
+    }
+
+    /// Counts the multiplying and adding of some words.
+    #[inline]
+    pub(super) fn multiply<A: Amount>(&mut self, words: usize) {
+        self.spend(words * A::EFFORT / 1_000);
+    }
+
+    /// Counts memory that a waiting mass has taken.
+    pub(super) fn hold(&mut self, bytes: usize) {
+        self.mass_bytes += bytes;
+        self.spend(bytes / 4);
     }
 
     pub(super) fn check(&self) -> Result<(), Exhausted> {

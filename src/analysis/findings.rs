@@ -133,16 +133,8 @@ impl<A: Amount> Tally<A> {
         usual: Option<Value>,
     ) -> (Vec<(Value, A)>, A) {
         usual.iter().for_each(|usual| _ = values.remove(usual));
-        let mut total = self.ended.total.clone();
-        for share in values.values() {
-            total.to_meet(&share.total).inspect(|(factor, _)| total *= factor);
-        }
-        let scaled = |share: &Share<A>| {
-            share
-                .total
-                .to_meet(&total)
-                .map_or(share.amount.clone(), |(factor, _)| share.amount.times(&factor))
-        };
+        let total = Share::common_total(values.values().chain([&self.ended]));
+        let scaled = |share: &Share<A>| share.amount_over(&total);
         let mut weights: Vec<_> =
             values.iter().map(|(value, share)| (value.clone(), scaled(share))).collect();
         weights.sort_by(|a, b| a.0.compare(&b.0));

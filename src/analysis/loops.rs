@@ -5,9 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::amount::Amount;
-use super::graph::{Graph, Kind, NodeId};
-use super::mass::Mass;
+use super::graph::{Graph, NodeId};
+use super::mass::{Mass, Portion};
+use crate::dice::Weight;
 use crate::source::Span;
 use crate::vm::{Plan, fingerprint};
 
@@ -57,21 +57,17 @@ impl Loops {
         self.by_position.values().map(|it| (it.passes, it.span)).max()
     }
 
-    /// Whether these, which wait at one position, are a loop's pass that should not be made.
-    pub(super) fn is_spent<A: Amount>(
+    /// Whether a pass through a loop, with these masses at its end, should not be made.
+    pub(super) fn is_spent<M: Mass>(
         &mut self,
-        graph: &Graph<A>,
-        batch: &[(NodeId, Mass<A>)],
+        graph: &Graph<M::Amount>,
+        batch: &[(NodeId, M)],
     ) -> bool {
-        let Some(node) = batch.first().map(|(node, _)| &graph.nodes[*node as usize]) else {
-            return false;
-        };
-        if !matches!(node.kind, Kind::Loop(_)) {
-            return false;
-        }
-        let one = A::one();
-        let mut left =
-            batch.iter().map(|(_, mass)| mass.whole(&one, &mass.total).share().probability());
+        let (one, counters, node) =
+            (M::Amount::one(), self.tested.len(), &graph.nodes[batch[0].0 as usize]);
+        let mut left = batch
+            .iter()
+            .map(|(_, mass)| Portion::of(mass, mass.parts(), counters, &one).share().probability());
         let is_faint = left
             .try_fold(0.0, |sum, more| Some(sum + more).filter(|sum| *sum < NEGLIGIBLE))
             .is_some();
@@ -90,25 +86,17 @@ impl Loops {
     }
 
     /// Which nodes and values are possible, as far as any test can tell.
-    fn support<A: Amount>(&self, batch: &[(NodeId, Mass<A>)]) -> u128 {
-        let blur = |counter: usize, value: i64| {
-            self.tested[counter].map_or(0, |(least, most)| value.clamp(least, most))
-        };
-        let mut rows = FxHashSet::default();
+    fn support<M: Mass>(&self, batch: &[(NodeId, M)]) -> u128 {
+        let mut parts = FxHashSet::default();
         for (node, mass) in batch {
-            for row in &mass.rows {
-                let key: Vec<_> = row
-                    .key
-                    .iter()
-                    .enumerate()
-                    .map(|(counter, &value)| blur(counter, value))
-                    .collect();
-                let span = mass.span(row);
-                let ends =
-                    mass.dense.map(|dense| (blur(dense, span.start), blur(dense, span.end - 1)));
-                rows.insert(fingerprint(&(node, key, ends)));
+            for part in mass.parts() {
+                let blurred = self.tested.iter().enumerate().filter_map(|(counter, tested)| {
+                    let (span, (least, most)) = (mass.span(part, counter), (*tested)?);
+                    Some([span.start, span.end - 1].map(|value| value.clamp(least, most)))
+                });
+                parts.insert(fingerprint(&(node, blurred.collect::<Vec<_>>())));
             }
         }
-        rows.into_iter().fold(0, u128::wrapping_add)
+        parts.into_iter().fold(0, u128::wrapping_add)
     }
 }

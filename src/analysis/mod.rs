@@ -11,9 +11,12 @@ mod budget;
 mod changes;
 mod findings;
 mod graph;
+mod line;
 mod loops;
 mod mass;
 mod plan;
+mod products;
+mod rows;
 mod sample;
 mod spread;
 mod trial;
@@ -47,8 +50,8 @@ enum Halt {
     Mistake(Box<Diagnostic>),
     /// Time passed the plan's horizon.
     Beyond,
-    /// The counter that was to be stored densely is spread too thinly for that.
-    Thin,
+    /// The counters that were to be stored densely are spread too thinly, or are entangled.
+    Unsuited,
 }
 
 impl From<Box<Diagnostic>> for Halt {

@@ -15,13 +15,15 @@ pub(super) const MAX_COUNTERS: usize = 8;
 
 /// A stat that takes fewer values than this is cheaper as a part of the machine.
 const COUNTER_VALUES: usize = 4;
+/// With this many, a second counter is worth storing side by side too.
+const WIDE_VALUES: usize = 16;
 const PILOT_TRIALS: usize = 16;
 const PILOT_STEPS: u64 = 200_000;
 
 pub(super) struct Strategy {
     pub plan: Plan,
-    /// The counter whose values are stored side by side.
-    pub dense: Option<usize>,
+    /// The counters whose values are stored side by side, widest first.
+    pub dense: Vec<usize>,
     /// About how many steps one trial takes.
     pub steps: u64,
 }
@@ -57,15 +59,15 @@ pub(super) fn attempt<T>(
     let mut timers: Vec<i64> =
         census.timers.iter().copied().filter(|&span| span / 2 > census.latest).collect();
     timers.sort_unstable_by_key(|&span| Reverse(span));
-    let mut may_be_dense = true;
+    let mut most_dense = MAX_COUNTERS;
     loop {
         let mut strategy = choose(&census, lean.clone(), timers.last().map(|span| span - 1), steps);
-        strategy.dense = strategy.dense.filter(|_| may_be_dense);
+        strategy.dense.truncate(most_dense);
         match play(&strategy) {
             Ok(result) => return Ok(result),
             Err(Halt::Mistake(diagnostic)) => return Err(diagnostic),
             Err(Halt::Beyond) => _ = timers.pop(),
-            Err(Halt::Thin) => may_be_dense = false,
+            Err(Halt::Unsuited) => most_dense = usize::from(strategy.dense.len() > 1),
         }
     }
 }
@@ -141,10 +143,14 @@ fn choose(census: &Census, mut plan: Plan, horizon: Option<i64>, steps: u64) -> 
         (matches!(address, Address::Slot(..)), Reverse(seen.values.len()), address)
     });
     cells.truncate(MAX_COUNTERS - plan.counters.len());
-    let candidates = cells.iter().enumerate().filter(|(_, (_, seen))| is_compact(seen));
-    let dense = candidates
-        .max_by_key(|(_, (_, seen))| (seen.varies, seen.values.len()))
-        .map(|(at, _)| plan.counters.len() + at);
+    let mut dense: Vec<_> =
+        (plan.counters.len()..).zip(&cells).filter(|(_, (_, seen))| is_compact(seen)).collect();
+    dense.sort_by_key(|(_, (_, seen))| Reverse((seen.varies, seen.values.len())));
+    let wide = dense
+        .iter()
+        .take_while(|(_, (_, seen))| seen.varies && seen.values.len() >= WIDE_VALUES)
+        .count();
+    let dense = dense.into_iter().take(wide.max(1)).map(|(counter, _)| counter).collect();
     plan.counters.extend(cells.into_iter().map(|(&address, _)| address));
     Strategy { plan, dense, steps }
 }

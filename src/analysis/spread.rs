@@ -12,8 +12,10 @@ use super::budget::Exhausted;
 use super::findings::{Findings, Tally};
 use super::graph::{Edge, Graph, Kind, NodeId, Position};
 use super::loops::Loops;
-use super::mass::{Mass, Portion, Thin};
+use super::mass::{Mass, Portion, by_value};
 use super::plan::Strategy;
+use super::products::Products;
+use super::rows::Rows;
 use super::{Halt, Query, witness};
 use crate::diagnostic::odds::{Growth, OddsMistake};
 use crate::diagnostic::run::RunMistake;
@@ -23,10 +25,10 @@ use crate::vm::{Address, Value};
 /// The most tests that a portion passes through before it stops to merge with others.
 const TESTS_IN_A_ROW: usize = 16;
 
-struct Spread<'a, A: Amount> {
+struct Spread<'a, A, M> {
     graph: Graph<'a, A>,
     strategy: &'a Strategy,
-    waiting: FxHashMap<NodeId, Mass<A>>,
+    waiting: FxHashMap<NodeId, M>,
     queue: BTreeMap<Position, Vec<NodeId>>,
     loops: Loops,
     tally: Tally<A>,
@@ -46,14 +48,29 @@ impl From<Exhausted> for Stopped {
     }
 }
 
+impl From<Halt> for Stopped {
+    fn from(halt: Halt) -> Self {
+        Self::Halt(halt)
+    }
+}
+
 pub(super) fn spread<A: Amount>(query: &Query, strategy: &Strategy) -> Result<Findings, Halt> {
+    match strategy.dense.len() {
+        0 | 1 => spread_as::<A, Rows<A>>(query, strategy),
+        _ => spread_as::<A, Products<A>>(query, strategy),
+    }
+}
+
+fn spread_as<A: Amount, M: Mass<Amount = A>>(
+    query: &Query,
+    strategy: &Strategy,
+) -> Result<Findings, Halt> {
     let (graph, entry) = Graph::<A>::new(query, &strategy.plan);
     let loops = Loops::new(&strategy.plan);
     let (waiting, queue, tally) = Default::default();
     let mut spread = Spread { graph, strategy, waiting, queue, loops, tally, at: entry.to };
-    let start = Mass::certain(strategy.plan.counters.len(), strategy.dense);
-    let result =
-        spread.send(start.whole(&A::one(), &A::one()), entry, 0).and_then(|()| spread.run());
+    let (start, one) = (M::certain(strategy.plan.counters.len(), &strategy.dense), A::one());
+    let result = spread.send(spread.whole(&start, &one), entry, 0).and_then(|()| spread.run());
     match (result, spread.fault(entry)) {
         (Err(Stopped::Halt(halt)), _) => Err(halt),
         (Err(Stopped::Exhausted(Exhausted::Interrupted)), _) => {
@@ -65,41 +82,47 @@ pub(super) fn spread<A: Amount>(query: &Query, strategy: &Strategy) -> Result<Fi
     }
 }
 
-impl<A: Amount> Spread<'_, A> {
+impl<A: Amount, M: Mass<Amount = A>> Spread<'_, A, M> {
+    fn whole<'m>(&self, mass: &'m M, one: &'m A) -> Portion<'m, M> {
+        Portion::of(mass, mass.parts(), self.strategy.plan.counters.len(), one)
+    }
+
     fn run(&mut self) -> Result<(), Stopped> {
         while let Some((_, nodes)) = self.queue.pop_first() {
             // What a loop sends back to its own nodes belongs to its next pass.
-            let take = |node| self.waiting.remove(&node).map(|mass| (node, mass));
-            let mut batch: Vec<_> = nodes.into_iter().filter_map(take).collect();
-            let bytes: Vec<_> = batch.iter().map(|(_, mass)| mass.bytes()).collect();
-            batch.iter_mut().for_each(|(_, mass)| mass.trim());
-            let is_cut = self.loops.is_spent(&self.graph, &batch);
-            for ((node, mass), bytes) in batch.into_iter().zip(bytes) {
-                self.at = node;
+            let recurs = matches!(self.graph.kind(nodes[0]), Kind::Loop(_));
+            let mut batch: Vec<_> =
+                nodes.into_iter().filter_map(|node| self.waiting.remove_entry(&node)).collect();
+            for (_, mass) in &mut batch {
                 self.graph.budget.check()?;
-                self.graph.budget.spend(300 + bytes / 8);
-                match (is_cut, mass.rows.is_empty()) {
-                    (_, true) => {}
-                    (true, _) => {
-                        self.tally.unresolved.add(&mass.whole(&A::one(), &mass.total).share())
-                    }
-                    _ => self.leave(node, mass)?,
+                self.graph.budget.spend(300);
+                mass.settle(recurs, &mut self.graph.budget)?;
+            }
+            let is_cut = recurs && self.loops.is_spent(&self.graph, &batch);
+            for (node, mass) in batch {
+                let bytes = mass.bytes();
+                self.at = node;
+                if is_cut {
+                    self.tally.unresolved.add(&self.whole(&mass, &A::one()).share());
+                } else if !mass.parts().is_empty() {
+                    self.leave(node, mass)?;
                 }
-                self.graph.budget.mass_bytes = self.graph.budget.mass_bytes.saturating_sub(bytes);
+                self.graph.budget.mass_bytes -= bytes;
             }
         }
         Ok(())
     }
 
-    fn leave(&mut self, node: NodeId, mut mass: Mass<A>) -> Result<(), Stopped> {
-        let one = A::one();
+    fn leave(&mut self, node: NodeId, mut mass: M) -> Result<(), Stopped> {
+        let (one, counters) = (A::one(), self.strategy.plan.counters.len());
         if let Kind::Unrolled = self.graph.kind(node) {
             self.graph.unroll(node, usize::MAX)?;
         }
         match self.graph.kind(node) {
             Kind::Roll(roll) => {
-                let (roll, total) = (roll.clone(), mass.total.times(&roll.total));
-                let whole = mass.whole(&roll.cut_off, &total);
+                let (roll, total) = (roll.clone(), mass.total().times(&roll.total));
+                let whole =
+                    Portion { weight: &roll.cut_off, total: &total, ..self.whole(&mass, &one) };
                 if roll.cut_off != A::default() {
                     self.tally.unresolved.add(&whole.share());
                 }
@@ -109,23 +132,25 @@ impl<A: Amount> Spread<'_, A> {
             }
             Kind::Loop(_) => {
                 let edge = self.graph.next_pass(node);
-                self.send(mass.whole(&one, &mass.total), edge, 0)
+                self.send(self.whole(&mass, &one), edge, 0)
             }
             &Kind::Test { counter, bound, .. } => {
-                self.test(mass.whole(&one, &mass.total), node, counter, bound, 0)
+                self.test(self.whole(&mass, &one), node, counter, bound, 0)
             }
-            &Kind::Read { counter, .. } => mass.by_value(counter, |value, portion| {
-                let edge = self.graph.reading(node, value);
-                self.send(portion, edge, 0)
-            }),
+            &Kind::Read { counter, .. } => {
+                by_value(&mut mass, counters, counter, |value, portion| {
+                    let edge = self.graph.reading(node, value);
+                    self.send(portion, edge, 0)
+                })
+            }
             Kind::End(changes) => {
-                let share = mass.whole(&one, &mass.total).share();
+                let share = self.whole(&mass, &one).share();
                 for (column, value) in changes {
                     let &Value::Counter(counter) = value else {
                         self.tally.record(*column, value.clone(), &share);
                         continue;
                     };
-                    mass.by_value(counter.into(), |value, portion| {
+                    by_value(&mut mass, counters, counter.into(), |value, portion| {
                         self.tally.record(*column, Value::Int(value), &portion.share());
                         self.graph.budget.check()
                     })?;
@@ -139,7 +164,7 @@ impl<A: Amount> Spread<'_, A> {
 
     fn test(
         &mut self,
-        portion: Portion<A>,
+        portion: Portion<M>,
         node: NodeId,
         counter: usize,
         bound: i64,
@@ -147,7 +172,7 @@ impl<A: Amount> Spread<'_, A> {
     ) -> Result<(), Stopped> {
         self.loops.note_test(counter, bound);
         for (above, side) in [false, true].into_iter().zip(portion.split(counter, bound)) {
-            if let Some(side) = side.filter(|side| !side.is_empty()) {
+            if let Some(side) = side {
                 let edge = self.graph.side(node, above);
                 self.send(side, edge, tests + 1)?;
             }
@@ -156,9 +181,9 @@ impl<A: Amount> Spread<'_, A> {
     }
 
     /// Takes a portion along an edge, and straight on through any tests.
-    fn send(&mut self, mut portion: Portion<A>, edge: Edge, tests: usize) -> Result<(), Stopped> {
+    fn send(&mut self, mut portion: Portion<M>, edge: Edge, tests: usize) -> Result<(), Stopped> {
         self.graph.budget.check()?;
-        self.graph.budget.spend(40 + 4 * portion.rows.len() + 4 * portion.total.width());
+        self.graph.budget.spend(40 + 4 * portion.parts.len() + 4 * portion.total.width());
         if edge.shifts != 0 {
             portion.shift(&self.graph.shifts.all[edge.shifts as usize]);
         }
@@ -189,17 +214,14 @@ impl<A: Amount> Spread<'_, A> {
         }
     }
 
-    fn deposit(&mut self, portion: &Portion<A>, node: NodeId) -> Result<(), Stopped> {
+    fn deposit(&mut self, portion: &Portion<M>, node: NodeId) -> Result<(), Stopped> {
         let mass = self.waiting.entry(node).or_insert_with(|| {
             let position =
                 &self.graph.positions.all[self.graph.nodes[node as usize].position as usize];
             self.queue.entry(position.clone()).or_default().push(node);
-            Mass::empty(portion.total.clone(), self.strategy.dense)
+            M::empty(portion.total, &self.strategy.dense)
         });
-        let (grown, work) = mass.add(portion).map_err(|Thin| Stopped::Halt(Halt::Thin))?;
-        self.graph.budget.mass_bytes += grown * size_of::<A::Word>();
-        self.graph.budget.spend(work * A::EFFORT / 1_000 + grown);
-        Ok(())
+        Ok(mass.add(portion, &mut self.graph.budget)?)
     }
 
     /// The likeliest mistake that some path makes, with the chance of making one there.
@@ -240,9 +262,10 @@ impl<A: Amount> Spread<'_, A> {
             (.., Some((passes @ 2_000.., span))) => {
                 return Box::new(OddsMistake::TooMuchWork(Growth::Loop(passes)).at(span));
             }
-            (_, Some(mass), _) if mass.bytes() > 10_000 => {
-                Growth::Counters { names: self.counter_names(mass), exact: mass.total.width() > 4 }
-            }
+            (_, Some(mass), _) if mass.bytes() > 10_000 => Growth::Counters {
+                names: self.counter_names(mass),
+                exact: mass.total().width() > 4,
+            },
             _ => Growth::Situations {
                 count: self.graph.nodes.len(),
                 names: witness::differences(&self.graph),
@@ -255,9 +278,9 @@ impl<A: Amount> Spread<'_, A> {
     }
 
     /// The counters that take several values at once.
-    fn counter_names(&self, mass: &Mass<A>) -> Vec<String> {
+    fn counter_names(&self, mass: &M) -> Vec<String> {
         let (one, engine) = (A::one(), self.graph.query.engine);
-        let ranges = mass.whole(&one, &one).window.into_iter().zip(&self.strategy.plan.counters);
+        let ranges = self.whole(mass, &one).window.into_iter().zip(&self.strategy.plan.counters);
         let name = |((least, most), address): ((i64, i64), &Address)| {
             let name = match *address {
                 Address::Slot(_, slot) => format!("`{}`", engine.slot_path(slot)),
