@@ -11,8 +11,7 @@ use crate::diagnostic::check::indefinite;
 use crate::render::Press;
 use crate::source::{FileId, Span};
 use crate::syntax::Class;
-use crate::syntax::ast::DeclarationKind;
-use crate::vm::Engine;
+use crate::syntax::ast::{Declaration, DeclarationKind};
 
 /// A longer declaration is shown by its first line.
 const MOST_LINES: usize = 8;
@@ -41,7 +40,8 @@ impl Assistant {
             return Some(Hover { span, markdown });
         }
         if let Some(reference) = resolution.at(file, offset) {
-            let markdown = self.describe(&resolution.checked, reference);
+            let card = self.card(file, reference);
+            let markdown = self.describe(&resolution.checked, reference, card);
             return Some(Hover { span: reference.span, markdown });
         }
         if let Some((span, imported)) = self.imported_at(file, offset)
@@ -54,8 +54,21 @@ impl Assistant {
         Some(Hover { span: Span::new(file, word.start..word.end()), markdown })
     }
 
-    /// How it is declared, what it is, and its doc comment.
-    fn describe(&self, checked: &Checked, reference: &Reference) -> String {
+    /// The card of a power, unless a mistake in the power would make it untrue.
+    fn card(&mut self, file: FileId, reference: &Reference) -> Option<String> {
+        let Some(Item::Power(_)) = reference.item else { return None };
+        let loaded = self.workspace.load(&[file]);
+        let power = self.declaration(reference.declaration.span)?.span;
+        let errors = loaded.diagnostics.iter().filter(|it| it.is_error());
+        if errors.filter_map(|error| error.span).any(|span| power.contains(span)) {
+            return None;
+        }
+        let item = loaded.checked.find(&reference.declaration.name)?;
+        Some(Press::new(&loaded.engine()).card(item)?.markdown())
+    }
+
+    /// How it is declared, what it is, and its doc comment, which a card includes.
+    fn describe(&self, checked: &Checked, reference: &Reference, card: Option<String>) -> String {
         let Reference { declaration, noun, ty, item, .. } = reference;
         let ty = ty.as_ref().filter(|ty| !matches!(ty, Type::Any | Type::Nothing));
         let ty = ty.map(|ty| checked.program.show_type(ty));
@@ -75,26 +88,20 @@ impl Assistant {
         } else if home != reference.span.file {
             what += &format!(", from `{}`", self.library(home).unwrap_or(self.short_name(home)));
         }
-        let about =
-            item.and_then(|item| self.card(checked, item)).or_else(|| declaration.doc.clone());
+        let about = card.or_else(|| declaration.doc.clone());
         let parts = [Some(fenced(&signature)), Some(what), about];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
-    fn card(&self, checked: &Checked, item: Item) -> Option<String> {
-        let Item::Power(_) = item else { return None };
-        let (engine, _) =
-            Engine::new(checked.program.clone(), self.workspace.sources().clone(), false);
-        Press::new(&engine).card(item).map(|card| card.markdown())
+    /// The top-level declaration that has its name at `name`, unless it is built in.
+    fn declaration(&self, name: Span) -> Option<&Declaration> {
+        let unit = (!name.range().is_empty()).then(|| self.workspace.unit(name.file))?;
+        unit.ast.declarations.iter().find(|it| it.heading.name.span == name)
     }
 
-    /// The text of the top-level declaration that has its name at `name`.
     fn written(&self, name: Span) -> Option<String> {
-        let unit = Some(name)
-            .filter(|it| !it.range().is_empty())
-            .map(|it| self.workspace.unit(it.file))?;
-        let declaration = unit.ast.declarations.iter().find(|it| it.heading.name.span == name)?;
-        let lines: Vec<_> = unit.source.snippet(declaration.span).lines().collect();
+        let declaration = self.declaration(name)?;
+        let lines: Vec<_> = self.workspace.sources().snippet(declaration.span).lines().collect();
         let is_whole =
             lines.len() <= MOST_LINES && !matches!(declaration.kind, DeclarationKind::Power { .. });
         Some(if is_whole {

@@ -155,6 +155,15 @@ fn a_name_shows_its_declaration_type_and_doc() {
 }
 
 #[test]
+fn a_power_shows_its_card_unless_it_has_a_mistake() {
+    let card = hover("## Bright.\npower Gl$ow {\n  cost 2 oil\n}\nconst elsewhere = nope");
+    assert!(card.starts_with("```pow\npower Glow\n```\n\na power\n\n### Glow\n"), "{card}");
+    assert!(card.contains("- **Cost:** 2 oil\n") && card.ends_with("\nBright.\n"), "{card}");
+    let plain = hover("## Bright.\npower Gl$ow {\n  cost 2 oyl\n}");
+    assert_eq!(plain, "```pow\npower Glow\n```\n\na power\n\nBright.");
+}
+
+#[test]
 fn a_keyword_is_explained_in_the_sense_that_it_has() {
     assert!(hover("power P { tar$get one }").contains("Who the power affects"));
     assert!(hover("power P { target one; effect { say tar$get } }").contains("being affected"));
