@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::card::{Block, Card, Line, Press};
-use super::words::{Link, Phrase, capitalised, title};
+use super::words::{Link, Phrase, capitalised, title, title_of};
 use crate::check::Item;
 use crate::check::typed::*;
 use crate::parallel;
@@ -16,10 +16,6 @@ use crate::vm::Engine;
 const MANY_CARDS: usize = 300;
 /// How many powers a condition's card names.
 const MAX_MENTIONS: usize = 12;
-
-const ASSUMPTIONS: &str = "Figures are those of the sheet as it is written, before any play. Each chance is \
-    exact for one use on one target, with every input at its default, given that the use is allowed and \
-    paid for.";
 
 pub(crate) enum Selection<'a> {
     All,
@@ -46,19 +42,13 @@ impl<'a> Compendium<'a> {
     pub(crate) fn new(engine: &'a Engine, selection: &Selection) -> Self {
         let (press, program) = (Press::new(engine), &*engine.program);
         let system = program.system.as_ref().map(|it| &it.heading);
-        let (heading, introduction, sheet, mut powers) = match *selection {
+        let (heading, sheet, mut powers) = match *selection {
             Selection::Character(who) => (
                 Some(&program.creatures[who].heading),
-                Some(ASSUMPTIONS),
                 vec![press.sheet(who)],
                 press.hand(who, |_| true),
             ),
-            _ => (
-                system,
-                system.and_then(|it| it.doc.as_deref()),
-                Vec::new(),
-                power_cards(&press, program, selection),
-            ),
+            _ => (system, Vec::new(), power_cards(&press, program, selection)),
         };
         powers.sort_by_cached_key(|card| card.title.to_lowercase());
         let glossary = glossary(&press, program, &powers, selection);
@@ -81,7 +71,8 @@ impl<'a> Compendium<'a> {
         Self {
             program,
             title: heading.map_or("Compendium".into(), title),
-            introduction: press.prose(introduction.unwrap_or_default(), &[]),
+            introduction: press
+                .prose(system.and_then(|it| it.doc.as_deref()).unwrap_or_default(), &[]),
             sections: sections.filter(|it| !it.cards.is_empty()).collect(),
         }
     }
@@ -105,7 +96,7 @@ impl<'a> Compendium<'a> {
             .flat_map(|card| self.traits_of(card))
             .for_each(|&id| *counts.entry(id).or_default() += 1);
         let entry =
-            |(id, count)| (id, capitalised(&title(&self.program.traits[id].heading)), count);
+            |(id, count)| (id, capitalised(&title_of(self.program, Item::Trait(id))), count);
         counts.into_iter().map(entry).collect()
     }
 }

@@ -2,8 +2,10 @@
 #![cfg(test)]
 #![cfg(feature = "cli")]
 
+mod cards;
 mod check;
 mod checker;
+mod doc;
 mod errors;
 mod files;
 mod fmt;

@@ -10,8 +10,9 @@ use dashu_ratio::RBig;
 use super::Line;
 use crate::analysis::{self, Query};
 use crate::check::typed::*;
+use crate::compile::clause_bodies;
 use crate::diagnostic::listed;
-use crate::render::words::{Phrase, title};
+use crate::render::words::{Link, Phrase, title};
 use crate::source::Span;
 use crate::vm::{Engine, PowerValue, Value, World};
 
@@ -63,7 +64,8 @@ impl Chances {
             self.trials.iter().zip([("Check", "Chance"), ("Save", "Chance to save")])
         {
             if let Some(at) = lines.iter().position(|line| line.label == roll) {
-                lines.splice(at + 1..at + 1, Line::of(label, trial.chances(this)));
+                lines
+                    .splice(at + 1..at + 1, Line::of(label, trial.chances(this, &lines[at].value)));
             }
         }
     }
@@ -81,8 +83,11 @@ fn creature(id: CreatureId) -> Expr {
 fn cut_down(power: &Power, roll: Roll) -> Vec<Arc<Clause>> {
     use ClauseKind as K;
     let clause = |kind| Arc::new(Clause { kind, span: power.heading.span });
-    let step = |step, kind| {
-        clause(K::Step(step, Body { locals: Vec::new(), expr: expr(kind, Type::Nothing) }))
+    let step = |step, condition, then| {
+        let [condition, then] =
+            [(condition, Type::Bool), (then, Type::Any)].map(|(kind, ty)| Box::new(expr(kind, ty)));
+        let expr = expr(ExprKind::If { condition, then, otherwise: None }, Type::Nothing);
+        clause(K::Step(step, Body { locals: Vec::new(), expr }))
     };
     let kept = |it: &Arc<Clause>| match &it.kind {
         K::Needs(_) | K::Cost(_) | K::Frequency { .. } => None,
@@ -94,51 +99,37 @@ fn cut_down(power: &Power, roll: Roll) -> Vec<Arc<Clause>> {
         K::Target(Targeting::Many { .. }) => {
             Some(clause(K::Target(Targeting::Many { optional: false, max: None, filter: None })))
         }
-        K::Trigger { .. } if !reads_event(power) => None,
+        K::Target(Targeting::Fixed(who))
+            if who.expr.ty == Type::Creature && reads_event(&it.kind) =>
+        {
+            Some(clause(K::Target(Targeting::One { filter: None })))
+        }
         _ => Some(it.clone()),
     };
     let mut clauses: Vec<_> = power.clauses.iter().filter_map(kept).collect();
+    // No sheet tells what event a power answers, so one that reads it stays unusable.
+    let is_trigger = |it: &Arc<Clause>| matches!(it.kind, K::Trigger { .. });
+    if !clauses.iter().any(|it| !is_trigger(it) && reads_event(&it.kind)) {
+        clauses.retain(|it| !is_trigger(it));
+    }
     if roll == Roll::Save {
-        let unsaved = expr(
-            ExprKind::Not(Box::new(expr(ExprKind::Context(Context::Saved), Type::Bool))),
-            Type::Bool,
-        );
-        let fail = Box::new(expr(ExprKind::Fail(None), Type::Any));
-        clauses.push(step(
-            Step::Effect,
-            ExprKind::If { condition: Box::new(unsaved), then: fail, otherwise: None },
-        ));
-        let is_early = expr(ExprKind::Context(Context::Save(Figure::Difficulty)), Type::Int);
-        let is_early = ExprKind::Compare(
-            Comparison::Equal,
-            Box::new(is_early),
-            Box::new(expr(ExprKind::Int(0), Type::Int)),
-        );
-        let (condition, then) = (
-            Box::new(expr(is_early, Type::Bool)),
-            Box::new(expr(ExprKind::Refuse(None), Type::Any)),
-        );
-        clauses.push(step(Step::After, ExprKind::If { condition, then, otherwise: None }));
+        let saved = expr(ExprKind::Context(Context::Saved), Type::Bool);
+        clauses.push(step(Step::Effect, ExprKind::Not(Box::new(saved)), ExprKind::Fail(None)));
+        let difficulty = expr(ExprKind::Context(Context::Save(Figure::Difficulty)), Type::Int);
+        let unrolled = equal(difficulty, expr(ExprKind::Int(0), Type::Int));
+        clauses.push(step(Step::After, unrolled, ExprKind::Refuse(None)));
     }
     clauses
 }
 
-/// Whether the rolls may depend on the event that the power answers, which no sheet tells.
-fn reads_event(power: &Power) -> bool {
-    use ClauseKind as K;
+fn equal(left: Expr, right: Expr) -> ExprKind {
+    ExprKind::Compare(Comparison::Equal, Box::new(left), Box::new(right))
+}
+
+/// Whether a clause of the use reads or assigns the event that its power answers.
+fn reads_event(clause: &ClauseKind) -> bool {
     let mut reads = false;
-    let early = power.clauses.iter().filter(|it| {
-        !matches!(
-            it.kind,
-            K::Trigger { .. }
-                | K::Needs(_)
-                | K::Cost(_)
-                | K::Maintain(_)
-                | K::Passive { .. }
-                | K::Step(Step::Effect | Step::Failure | Step::After, _)
-        )
-    });
-    for body in early.flat_map(|it| crate::compile::clause_bodies(&it.kind)) {
+    for body in clause_bodies(clause) {
         body.expr.walk(&mut |it| match &it.kind {
             ExprKind::Context(Context::Event(_)) => reads = true,
             ExprKind::Assign(place, ..) => {
@@ -147,12 +138,16 @@ fn reads_event(power: &Power) -> bool {
             _ => {}
         });
     }
-    reads
+    reads && !matches!(clause, ClauseKind::Maintain(_) | ClauseKind::Passive { .. })
 }
 
 impl Trial {
     /// "65% against Brute, 40% against Chief", for each case.
-    fn chances(&self, this: PowerValue) -> Vec<Phrase> {
+    fn chances(&self, this: PowerValue, roll: &Phrase) -> Vec<Phrase> {
+        // If the roll itself mentions the target, one chance for all is a coincidence.
+        let is_personal = self.roll == Roll::Save
+            || ["the target", "each target"].iter().any(|it| roll.to_string().contains(it))
+            || roll.links().any(|link| matches!(link, Link::Definition(_)));
         let (program, targets) = (&*self.engine.program, self.targets(this));
         let row = |case: Case| {
             let mut groups: Vec<(String, Vec<String>)> = Vec::new();
@@ -167,9 +162,8 @@ impl Trial {
                     None => groups.push((chance, name.into_iter().collect())),
                 }
             }
-            let is_general = |names: &[String]| {
-                names.is_empty() || (groups.len() == 1 && !self.reads_target(this))
-            };
+            let is_general =
+                |names: &[String]| names.is_empty() || (groups.len() == 1 && !is_personal);
             let word = if self.roll == Roll::Check { "against" } else { "for" };
             let group = |(chance, names): &(String, Vec<String>)| match is_general(names) {
                 true => chance.clone(),
@@ -184,21 +178,6 @@ impl Trial {
             (!groups.is_empty()).then(|| Phrase::from(chances + &with))
         };
         self.cases(this).into_iter().filter_map(row).collect()
-    }
-
-    /// Whether the roll itself mentions the target, so that one chance for all is a coincidence.
-    fn reads_target(&self, this: PowerValue) -> bool {
-        let mut reads = self.roll == Roll::Save;
-        for clause in &self.engine.program.powers[this.power].clauses {
-            if let ClauseKind::Check { roll: first, against: second, .. } = &clause.kind {
-                for body in [first, second] {
-                    body.expr.walk(&mut |it| {
-                        reads |= matches!(it.kind, ExprKind::Context(Context::Target))
-                    });
-                }
-            }
-        }
-        reads
     }
 
     /// The other characters; the user, if there are none; `None` if the power picks for itself.
@@ -224,7 +203,13 @@ impl Trial {
             Some((Given::Choice(id), literal(&known.choices[position], &program.choices[id].ty)?))
         };
         let arguments = program.powers[this.power].choices.iter().filter_map(member).collect();
-        let mut cases = vec![Case { arguments, words: Vec::new() }];
+        let power = &program.powers[this.power];
+        let is_open = |it: &Arc<Clause>| {
+            matches!(it.kind, ClauseKind::Input { default: Some(_), .. })
+                && power.declares(it, program)
+        };
+        let words = power.clauses.iter().any(is_open).then(|| "the normal choices".into());
+        let mut cases = vec![Case { arguments, words: words.into_iter().collect() }];
         for clause in &program.powers[this.power].clauses {
             let ClauseKind::Input { var, default: None, .. } = clause.kind else { continue };
             let Local { heading, ty, .. } = &program.use_vars[var];
@@ -259,9 +244,8 @@ impl Trial {
         let command =
             Command { who: creature(this.owner), verb: Verb::Try, power, arguments, targets };
         let tried = expr(ExprKind::Command(Box::new(command)), Type::Bool);
-        let outcome = |kind| Box::new(expr(kind, Type::Enum(EnumId::OUTCOME)));
-        let is_done = ExprKind::Compare(
-            Comparison::Equal,
+        let outcome = |kind| expr(kind, Type::Enum(EnumId::OUTCOME));
+        let is_done = equal(
             outcome(ExprKind::Context(Context::Outcome)),
             outcome(ExprKind::Variant(EnumId::OUTCOME, 0)),
         );

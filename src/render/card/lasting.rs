@@ -208,9 +208,7 @@ pub(super) fn period<'a>(reader: &mut Reader<'a>, period: &'a Period) -> Phrase 
 /// An event as a moment, with `whose` it is if that needs saying.
 pub(super) fn occasion(reader: &Reader, event: EventId, whose: Phrase) -> Phrase {
     let name = reader.entry(Item::Event(event));
-    let words = name.to_string();
-    let is_whole =
-        words.ends_with("ed") || ["the ", "a ", "an "].iter().any(|it| words.starts_with(it));
+    let is_whole = name.to_string().ends_with("ed") || name.has_article();
     match event {
         EventId::TURN_START => phrase!["the start of ", whose, " turn"],
         EventId::TURN_END => phrase!["the end of ", whose, " turn"],

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::words::{Figures, Link, Phrase, Reader, capitalised, title};
+use super::words::{Figures, Link, Phrase, Reader, capitalised, title_of};
 use crate::check::Item;
 use crate::check::typed::*;
 use crate::vm::{Engine, PowerValue, World};
@@ -60,6 +60,11 @@ impl Card {
 }
 
 impl Line {
+    /// Whether it tells where the power comes from, which goes at the foot of the card.
+    pub(crate) fn is_source(&self) -> bool {
+        self.label == "Source"
+    }
+
     pub(crate) fn new(label: &str, value: Phrase) -> Self {
         Self { label: capitalised(label), value: value.capitalised() }
     }
@@ -147,6 +152,6 @@ impl<'a> Press<'a> {
     fn assemble(&self, item: Item, kind: Phrase, lines: Vec<Line>) -> Card {
         let heading = self.program.heading(item);
         let text = self.prose(heading.doc.as_deref().unwrap_or_default(), &self.inner_names(item));
-        Card { item, title: capitalised(&title(heading)), kind, lines, text }
+        Card { item, title: capitalised(&title_of(self.program, item)), kind, lines, text }
     }
 }

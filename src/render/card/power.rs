@@ -50,8 +50,7 @@ impl<'a> Press<'a> {
         let (kind, own) = (clauses.kind(), clauses.system_lines());
         let mut lines = clauses.standard_lines();
         lines.retain(|line| own.iter().all(|it| it.label != line.label));
-        let (source, own): (Vec<_>, Vec<_>) =
-            own.into_iter().partition(|line| line.label == "Source");
+        let (source, own): (Vec<_>, Vec<_>) = own.into_iter().partition(Line::is_source);
         lines.splice(..0, own);
         clauses.define_names(&mut lines);
         lines.extend(source);
@@ -244,13 +243,13 @@ impl<'a> Clauses<'a> {
                 let list = self.amounts.read(within);
                 self.amounts.among(&list, &within.expr)
             }
-            None if input.ty == Type::Bool => "yes or no".into(),
+            None if input.ty == Type::Bool && default.is_none() => "yes or no".into(),
             None => self.variants(&input.ty),
         };
         let usual = default.map(|it| self.amounts.read(it).words()).filter(|it| !it.is_empty());
         let usual = usual.map(|it| phrase!["normally ", it]);
         let details = [allowed].into_iter().filter(|it| !it.is_empty()).chain(usual);
-        phrase![title(&input.heading), bracketed(Phrase::joined(details, "; "))]
+        phrase![Phrase::emphasised(title(&input.heading)), bracketed(Phrase::joined(details, "; "))]
     }
 
     fn frequency(&mut self, uses: &'a Body, per: &'a Period) -> Phrase {
@@ -321,12 +320,10 @@ impl<'a> Clauses<'a> {
             Phrase::from(words.to_string().split(['+', '−', ';']).next().unwrap_or_default());
         let is_named =
             first.has_word(&["difficulty", "dc", "roll"]) || first.after("the target’s ").is_some();
-        let has_article = words.after("your ").or(words.after("the ")).is_some();
-        match (is_named, has_article) {
+        match (is_named, words.has_article()) {
             (true, true) => phrase![" against ", words],
-            (true, false)
-                if words.to_string().starts_with(char::is_alphabetic) && !words.is_rolled() =>
-            {
+            _ if words.is_rolled() => phrase![" against ", words],
+            (true, false) if words.to_string().starts_with(char::is_alphabetic) => {
                 phrase![" against the ", words]
             }
             (false, true) => phrase![opening, "equal to ", words],
@@ -349,10 +346,13 @@ impl<'a> Clauses<'a> {
         let name = name.after("the target’s ").unwrap_or(name);
         let is_named_so = name.has_word(&["save", "saving", "roll", "test", "check"]);
         let bonus = Formula::sum(terms);
-        let bonus =
-            if bonus.int() == Some(0) { phrase![] } else { phrase![" at ", bonus.signed(false)] };
+        let (bonus, rider) = match bonus.int() {
+            Some(0) => Default::default(),
+            Some(_) => (phrase![" at ", bonus.signed(false)], phrase![]),
+            None => (phrase![], phrase!["; the target rolls at ", bonus.signed(false)]),
+        };
         let against = self.difficulty(against, ", Difficulty ");
-        let words = phrase![name, if is_named_so { "" } else { " save" }, bonus, against];
+        let words = phrase![name, if is_named_so { "" } else { " save" }, bonus, against, rider];
         conditional(words, &self.rules.proviso(when))
     }
 }

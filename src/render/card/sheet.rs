@@ -1,11 +1,14 @@
 //! One character's sheet, and their own cards.
 
 use super::chances::Chances;
-use super::{Card, Line, Press};
+use super::{Block, Card, Line, Press};
 use crate::check::Item;
 use crate::check::typed::*;
 use crate::render::words::{Formula, Phrase, phrase, title};
 use crate::vm::{Machine, PowerValue, Slot, Value};
+
+const ASSUMPTIONS: &str = "The figures on these cards are those of this sheet, before any play. Each chance is \
+    exact, for a use that is allowed and paid for, on one target, with every input at its default.";
 
 impl Press<'_> {
     fn machine(&self) -> Machine<'_> {
@@ -38,7 +41,8 @@ impl Press<'_> {
             let entries = self.engine.layout.keys(who, id).filter_map(|slot| {
                 let (words, is_blank) = self.figure(&mut machine, slot)?;
                 let is_stat = matches!(attribute.kind, AttributeKind::Stat { .. });
-                (is_set(slot.key) || !(is_stat || is_blank)).then(|| match attribute.index {
+                let is_plain = is_blank || attribute.ty == Type::Bool;
+                (is_set(slot.key) || !(is_stat || is_plain)).then(|| match attribute.index {
                     Some(domain) => phrase![
                         self.reader().known(Value::Int(slot.key), &domain.ty()).words(),
                         ": ",
@@ -51,37 +55,17 @@ impl Press<'_> {
         };
         let lines = self.program.attributes.iter().filter_map(line).collect();
         let system = self.program.system.as_ref().map(|it| title(&it.heading) + " character");
-        self.assemble(Item::Creature(who), system.unwrap_or("Character".into()).into(), lines)
-    }
-
-    /// A roll's formula with the modifiers that count.
-    fn roll(&self, machine: &mut Machine, slot: Slot) -> Option<Formula> {
-        let mut reader = self.reader().of_character(slot.of);
-        let mut terms = vec![(false, reader.roll(slot)?)];
-        for it in machine.modifiers_of(slot).ok()? {
-            let origin = self.engine.layout.status(it.status).origin;
-            let modifier = &origin.parts(self.program).1.modifiers[it.position as usize];
-            let term = match it.amount {
-                Value::Void => {
-                    (modifier.operator == Assign::Subtract, reader.read(&modifier.amount))
-                }
-                amount if it.counts => (false, reader.known(amount, &Type::Int)),
-                _ => continue,
-            };
-            match (it.replaces, it.counts) {
-                (true, true) => return Some(term.1),
-                (true, false) => {}
-                (false, _) => terms.push(term),
-            }
-        }
-        Some(Formula::sum(terms))
+        let mut card =
+            self.assemble(Item::Creature(who), system.unwrap_or("Character".into()).into(), lines);
+        card.text.push(Block::Paragraph(ASSUMPTIONS.into()));
+        card
     }
 
     /// A slot in words, and whether it holds nothing.
     fn figure(&self, machine: &mut Machine, slot: Slot) -> Option<(Phrase, bool)> {
         let Attribute { ty, kind, .. } = &self.program.attributes[slot.attribute];
         if let AttributeKind::Roll(_) = kind {
-            return Some((self.roll(machine, slot)?.words(), false));
+            return Some((self.reader().of_character(slot.of).roll(slot)?.words(), false));
         }
         let value = machine.value_of(slot).ok()?;
         let is_blank = match ty {

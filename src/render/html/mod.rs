@@ -119,12 +119,17 @@ impl Compendium<'_> {
 impl Anchors<'_> {
     /// Spaces between the parts keep their words apart for a search.
     fn card(&self, card: &Card) -> Markup {
-        let line = |line: &super::card::Line| html! { div { dt { (printable(&line.label)) } " " dd { (self.phrase(&line.value)) } " " } };
+        let (source, lines): (Vec<_>, Vec<_>) = card.lines.iter().partition(|it| it.is_source());
         html! {
             hgroup { h3 { (printable(&card.title)) } " " p { (self.phrase(&card.kind)) } " " }
             div.rules {
-                @if !card.lines.is_empty() { dl { @for it in &card.lines { (line(it)) } } }
+                @if !lines.is_empty() {
+                    dl { @for line in lines {
+                        div { dt { (printable(&line.label)) } " " dd { (self.phrase(&line.value)) } " " }
+                    } }
+                }
                 (self.blocks(&card.text))
+                @for line in source { p.source { "Source: " (self.phrase(&line.value)) } }
             }
         }
     }
@@ -174,7 +179,8 @@ impl Anchors<'_> {
         };
         match &style.link {
             Some(Link::Entry(item)) if let Some(id) = self.0.get(item) => {
-                html! { a href={ "#" (id) } { (words) } }
+                let is_term = !matches!(item, Item::Power(_) | Item::Condition(_));
+                html! { a.term[is_term] href={ "#" (id) } { (words) } }
             }
             Some(Link::Web(address)) => html! { a href=(address) rel="noreferrer" { (words) } },
             _ => words,

@@ -60,6 +60,7 @@ impl Formula {
         match Self::sum([(negative, self)]) {
             Self::Sum(terms) if terms[0].negative => Self::Sum(terms).words(),
             amount if amount.int().is_some_and(i64::is_negative) => amount.words(),
+            Self::Count(group) => phrase!["+1 per ", group.one],
             amount => phrase!["+", amount.words()],
         }
     }

@@ -55,7 +55,7 @@ pub(super) fn does(who: &Formula, [yours, theirs]: [&str; 2], what: Phrase) -> F
     Formula::claim(yes, phrase![who.term(), who.verb(" do not ", " does not "), yours, " ", what])
 }
 
-fn describes(name: &Phrase) -> bool {
+pub(super) fn describes(name: &Phrase) -> bool {
     let name = name.to_string().to_lowercase();
     let (first, last) =
         (name.split(' ').next().unwrap_or(""), name.rsplit([' ', '-']).next().unwrap_or(""));
@@ -169,6 +169,9 @@ pub(super) fn comparison(
             Formula::claim(claim(right.clone()), claim(right.clone().negated()))
         }
         (C::Equal, _) if right.words().is_empty() => is(left, "blank".into()),
+        (C::Equal, _) if matches!((ty, right), (Type::Enum(_), Formula::Known(_, name)) if name.to_string().contains(' ')) => {
+            is(left, phrase!["“", right.words(), "”"])
+        }
         (C::Equal, _) => is(left, right.term()),
         _ => {
             let (yes, no) = match (comparison, ty) {

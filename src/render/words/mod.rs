@@ -14,7 +14,7 @@ mod phrase;
 mod reader;
 
 pub(crate) use formula::Formula;
-pub(crate) use phrase::{Link, Phrase, Run, Style, capitalised, phrase, title};
+pub(crate) use phrase::{Link, Phrase, Run, Style, capitalised, phrase, title, title_of};
 pub(crate) use reader::{Figures, Reader};
 
 use formula::{Claim, Group, Term};

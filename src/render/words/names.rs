@@ -4,7 +4,7 @@ use super::*;
 use crate::check::Item;
 use crate::check::typed::*;
 use crate::source::Span;
-use crate::vm::{PowerValue, Slot, Value};
+use crate::vm::{Machine, PowerValue, Slot, Value};
 
 /// The longest formula, in bytes of words, that is put in place of a name.
 const SHORT: usize = 64;
@@ -23,9 +23,27 @@ impl Power {
     }
 }
 
+/// Such a title would tell a player nothing that the line it stands in does not.
+fn is_difficulty(heading: &Heading) -> bool {
+    Phrase::from(title(heading)).has_word(&["difficulty"])
+}
+
+/// An input, in italics as the card's own variable.
+fn chosen(heading: &Heading, ty: &Type) -> Formula {
+    let name = Phrase::emphasised(title(heading));
+    match ty {
+        Type::Bool if !claims::describes(&name) && !title(heading).contains(' ') => {
+            claims::does(&Formula::You(None), ["choose", "chooses"], name)
+        }
+        Type::Enum(_) => Formula::Noun(name.definite()),
+        _ => named(name, ty),
+    }
+}
+
 fn fits(formula: &Formula, heading: &Heading) -> bool {
-    formula.value().is_some()
-        || formula.words().len() <= if heading.title.is_some() { SHORT } else { LONG }
+    let is_brief =
+        heading.title.is_some() && !(is_difficulty(heading) && matches!(formula, Formula::Sum(_)));
+    formula.value().is_some() || formula.words().len() <= if is_brief { SHORT } else { LONG }
 }
 
 /// A name that stands for a value of any type.
@@ -63,12 +81,44 @@ impl<'a> Reader<'a> {
             .filter(|words| words.len() <= 2 * LONG)
     }
 
-    /// A character's roll, without its modifiers.
+    /// A character's own formula for a roll, with the modifiers that count.
     pub(crate) fn roll(&mut self, slot: Slot) -> Option<Formula> {
-        let Attribute { kind, index, .. } = &self.program.attributes[slot.attribute];
+        let Attribute { kind: AttributeKind::Roll(usual), index, .. } =
+            &self.program.attributes[slot.attribute]
+        else {
+            return None;
+        };
+        let fits = |it: &&Setting| {
+            it.attribute == slot.attribute && it.index.is_none_or(|key| key == slot.key)
+        };
+        let body = self.program.creatures[slot.of]
+            .settings
+            .iter()
+            .rfind(fits)
+            .map_or(usual, |it| &it.value);
         let index = index.map(|domain| self.known(Value::Int(slot.key), &domain.ty()));
-        let body = self.formula_of(slot.attribute, kind, Some(&slot.of.into()))?;
-        Some(self.read_with(body, index.into_iter().collect()))
+        let mut terms = vec![(false, self.open(body, self.you(), index.into_iter().collect())?)];
+        for it in Machine::idle(self.engine, self.world.clone()).modifiers_of(slot).ok()? {
+            let origin = self.engine.layout.status(it.status).origin;
+            let operator = origin.parts(self.program).1.modifiers[it.position as usize].operator;
+            let term = match it.amount {
+                Value::Void => {
+                    let name = title(origin.heading(self.program));
+                    (
+                        operator == Assign::Subtract,
+                        Formula::Noun(phrase!["the dice of ", name].rolled()),
+                    )
+                }
+                amount if it.counts => (false, self.known(amount, &Type::Int)),
+                _ => continue,
+            };
+            match (it.replaces, it.counts) {
+                (true, true) => return Some(term.1),
+                (true, false) => {}
+                (false, _) => terms.push(term),
+            }
+        }
+        Some(Formula::sum(terms))
     }
 
     /// That a flag of the user's is set.
@@ -136,7 +186,7 @@ impl<'a> Reader<'a> {
                 claims::flag(&Formula::Noun("it".into()), title(&field.heading).into())
             }
             Some(field) if let Type::List(_) = ty => named(title(&field.heading).into(), ty),
-            Some(field) => Formula::Noun(format!("the {}", title(&field.heading)).into()),
+            Some(field) => Formula::Noun(Phrase::from(title(&field.heading)).definite()),
             None => Formula::Noun("its subject".into()),
         }
     }
@@ -159,8 +209,11 @@ impl<'a> Reader<'a> {
                 self.definitions.insert(context, formula);
                 named(Phrase::linked(title(heading), Link::Definition(context)), ty)
             }
+            None if matches!(context, Context::UseVar(id) if self.is_input(id)) => {
+                chosen(heading, ty)
+            }
             _ if !is_settled && !matches!(ty, Type::Bool | Type::List(_)) => {
-                Formula::Noun(phrase!["the ", title(heading)])
+                Formula::Noun(Phrase::from(title(heading)).definite())
             }
             _ => named(title(heading).into(), ty),
         };
@@ -184,12 +237,15 @@ impl<'a> Reader<'a> {
         clauses.any(|clause| matches!(clause.kind, ClauseKind::Target(_)))
     }
 
-    /// Whether it is an input that stands at its default.
-    pub(crate) fn is_option(&self, id: UseVarId) -> bool {
+    fn is_input(&self, id: UseVarId) -> bool {
         self.power
             .as_ref()
             .is_some_and(|(this, _)| self.program.powers[this.power].inputs.contains(&id))
-            && self.body_of(Context::UseVar(id)).is_some()
+    }
+
+    /// Whether it is an input that stands at its default.
+    pub(crate) fn is_option(&self, id: UseVarId) -> bool {
+        self.is_input(id) && self.body_of(Context::UseVar(id)).is_some()
     }
 
     fn body_of(&self, context: Context) -> Option<&'a Body> {
@@ -255,14 +311,20 @@ impl<'a> Reader<'a> {
     pub(super) fn attribute(&mut self, id: AttributeId, parts: Vec<Formula>) -> Formula {
         let Attribute { heading, ty, kind, .. } = &self.program.attributes[id];
         let (who, index) = (&parts[0], parts.get(1));
-        if let Formula::You(value) = who
+        if let (Formula::You(Some(you)), Some(key)) = (who, index.map_or(Some(0), Formula::int))
+            && let Some(slot) = you.creature().map(|of| Slot { of, attribute: id, key })
+            && self.engine.layout.has_key(slot)
+            && let Some(roll) = self.roll(slot)
+        {
+            return roll;
+        }
+        if let (Formula::You(_), AttributeKind::Derived(body)) = (who, kind)
             && self.engine.layout.storage(id).modifiers.is_empty()
-            && let Some(body) = self.formula_of(id, kind, value.as_ref())
             && let Some(formula) =
                 self.open(body, who.clone(), index.cloned().into_iter().collect())
             && (*ty == Type::Bool || formula.is_arithmetic())
             && formula.words().len() <= SHORT
-            && (heading.title.is_none() || Phrase::from(title(heading)).has_word(&["difficulty"]))
+            && (heading.title.is_none() || is_difficulty(heading))
         {
             return formula;
         }
@@ -275,25 +337,6 @@ impl<'a> Reader<'a> {
                 Formula::Noun(phrase![who.possessive(), " ", name.rolled()])
             }
             _ => Formula::Noun(phrase![who.possessive(), " ", name]),
-        }
-    }
-
-    /// A roll has a formula only for a known creature, since any sheet may give it another.
-    fn formula_of(
-        &self,
-        id: AttributeId,
-        kind: &'a AttributeKind,
-        who: Option<&Value>,
-    ) -> Option<&'a Body> {
-        match kind {
-            AttributeKind::Derived(body) => Some(body),
-            AttributeKind::Roll(body) => {
-                let mut settings = self.program.creatures[who?.creature()?].settings.iter();
-                settings
-                    .rfind(|it| it.attribute == id)
-                    .map_or(Some(body), |it| it.index.is_none().then_some(&it.value))
-            }
-            _ => None,
         }
     }
 
@@ -366,7 +409,7 @@ impl<'a> Reader<'a> {
         }
         match (returns, &me) {
             (Type::Bool, _) => claims::flag(&me, name),
-            (_, Formula::You(_)) => Formula::Noun(phrase!["the ", name]),
+            (_, Formula::You(_)) => Formula::Noun(name.definite()),
             _ => Formula::Noun(phrase![me.possessive(), " ", name]),
         }
     }

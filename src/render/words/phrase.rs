@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::check::Item;
-use crate::check::typed::{Context, Heading};
+use crate::check::typed::{Context, Heading, Program};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Phrase(Vec<Run>);
@@ -47,7 +47,33 @@ pub(crate) fn title(heading: &Heading) -> String {
     heading.title.clone().unwrap_or_else(|| heading.name.replace('_', " "))
 }
 
+/// As `title`. A trait's bare name is often a few words run together, which it parts.
+pub(crate) fn title_of(program: &Program, item: Item) -> String {
+    let heading = program.heading(item);
+    let (Item::Trait(_), None) = (item, &heading.title) else { return title(heading) };
+    title(heading).chars().fold(String::new(), |mut words, letter| {
+        if letter.is_uppercase() && words.ends_with(char::is_lowercase) {
+            words.push(' ');
+        }
+        words.push(letter);
+        words
+    })
+}
+
 impl Phrase {
+    pub(crate) fn emphasised(text: impl Into<String>) -> Self {
+        Self::styled(text, Style { emphasis: true, ..Style::default() })
+    }
+
+    pub(crate) fn has_article(&self) -> bool {
+        ["the ", "a ", "an ", "your ", "its "].iter().any(|article| self.after(article).is_some())
+    }
+
+    /// With "the", unless it has an article.
+    pub(crate) fn definite(self) -> Self {
+        if self.has_article() { self } else { phrase!["the ", self] }
+    }
+
     pub(crate) fn styled(text: impl Into<String>, style: Style) -> Self {
         let text = text.into();
         Self(if text.is_empty() { Vec::new() } else { vec![Run { text, style }] })

@@ -25,7 +25,7 @@ pub(crate) enum Figures {
 pub(crate) struct Reader<'a> {
     pub program: &'a Program,
     pub(super) engine: &'a Engine,
-    world: &'a World,
+    pub(super) world: &'a World,
     /// The power that the code belongs to. It has an owner only on a character's own cards.
     pub(super) power: Option<(PowerValue, PowerFrame)>,
     /// The character whose stats are put in as numbers.
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn entry(&self, item: Item) -> Phrase {
-        Phrase::linked(title(self.program.heading(item)), Link::Entry(item))
+        Phrase::linked(title_of(self.program, item), Link::Entry(item))
     }
 
     pub(super) fn you(&self) -> Formula {

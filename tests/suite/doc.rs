@@ -1,0 +1,149 @@
+//! `pow doc` and `pow export`.
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::{Value, json};
+
+use crate::pow::{Project, repository};
+
+const HOSTILE: &str = r#"
+system "<script>alert(0)</script>"
+## <script>alert(1)</script> [a](javascript:alert(2)) [b]( JaVaScRiPt:alert(3)) <javascript:alert(4)>
+## ![c](data:text/html,x) `<img src=x>` {{curly}} [good](https://example.com/a_(b))
+##
+## <div onclick="alert(5)">
+##
+## ```
+## <iframe>
+## ```
+## \# not a heading
+power Trap "../<b>x</b> [y](javascript:z)\n# z" { card "*<i>" = "![p](q) <svg onload=alert(6)>" }
+"#;
+
+fn markdown(project: &Project, more: &[&str]) -> String {
+    let run = project.pow(&[&["doc", "--out", "out", "--format", "markdown"], more].concat());
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    project.read("out/index.md")
+}
+
+fn exported(path: &str) -> Value {
+    serde_json::from_str(&Project::new().pow(&["export", path]).stdout).unwrap()
+}
+
+#[test]
+fn every_power_of_every_library_has_a_card_with_no_code_on_it() {
+    let folders = std::fs::read_dir(repository("powers")).unwrap().map(|it| it.unwrap().path());
+    for folder in folders.filter(|it| it.is_dir()) {
+        let library = folder.file_name().unwrap().to_str().unwrap();
+        let (page, export) = (markdown(&Project::new(), &[library]), exported(library));
+        for power in export["powers"].as_array().unwrap() {
+            assert!(
+                page.contains(&format!("\n### {}\n", power["title"].as_str().unwrap())),
+                "{power}"
+            );
+            for line in power["card"]["lines"].as_array().unwrap() {
+                let text = line["text"].as_str().unwrap();
+                let code = ["self.", "_", "==", ">=", "[", "{", "the result in play"];
+                assert!(!code.iter().any(|it| text.contains(it)), "{}: {text}", power["name"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_authors_text_stays_text_in_markdown() {
+    let page = markdown(&Project::new().file("a.pow", HOSTILE), &["a.pow"]);
+    let (mut links, mut headings) = (Vec::new(), 0);
+    for event in Parser::new_ext(&page, Options::all()) {
+        match event {
+            Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => {
+                panic!("{event:?} in {page}")
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => links.push(dest_url.to_string()),
+            Event::Start(Tag::Heading { .. }) => headings += 1,
+            _ => {}
+        }
+    }
+    assert_eq!((links, headings), (vec!["https://example.com/a_%28b%29".to_string()], 3));
+    assert!(!page.contains("{{") && !page.contains('<'), "{page}");
+}
+
+#[test]
+fn an_authors_text_stays_text_in_html() {
+    let html = powlang::Rules::from_text("a.pow", HOSTILE).unwrap().card("Trap").unwrap().html();
+    let tags = html
+        .split('<')
+        .filter_map(|it| it.split([' ', '>']).next())
+        .filter(|it| !it.starts_with('/'));
+    let ours = ["", "article", "hgroup", "h3", "p", "div", "dl", "dt", "dd", "code", "a"];
+    assert!(tags.into_iter().all(|tag| ours.contains(&tag)), "{html}");
+    assert_eq!(html.matches("href=").count(), 1, "{html}");
+}
+
+#[test]
+fn lists_and_tables_in_a_doc_comment_survive() {
+    let doc = "Pick *one*:\n\n1. up\n    - far\n2. down\n\n| Roll | Result |\n|---|---|\n| 1 | **none** |\n";
+    let text: String = doc.lines().map(|line| format!("## {line}\n")).collect();
+    assert!(markdown(&Project::new().file("a.pow", text + "power P {}"), &["a.pow"]).contains(doc));
+}
+
+#[test]
+fn a_page_is_replaced_only_if_it_is_as_this_command_left_it() {
+    let project = Project::new().file("a.pow", "power P {}").file("out/notes.txt", "mine");
+    let doc = || project.pow(&["doc", "a.pow", "--out", "out"]);
+    assert_eq!((doc().status, doc().status), (0, 0));
+    project.write("out/index.html", project.read("out/index.html").replace('\n', "\r\n"));
+    assert_eq!(doc().status, 0);
+    for theirs in [project.read("out/index.html").replace("<h1>", "<h1>My "), "mine".into()] {
+        project.write("out/index.html", &theirs);
+        let run = doc();
+        assert!(run.status == 2 && run.stderr.contains("nothing was written"), "{run:?}");
+        assert_eq!(project.read("out/index.html"), theirs);
+    }
+    assert_eq!(project.read("out/notes.txt"), "mine");
+}
+
+#[test]
+fn a_wrong_call_or_a_mistake_writes_nothing() {
+    let project =
+        Project::new().file("a.pow", "character Lyra {}").file("b.pow", "power P { cost 1 oil }");
+    let run = project.pow(&["doc", "a.pow", "--out", "out", "--for", "Lyar"]);
+    assert!(run.status == 2 && run.stderr.contains("did you mean `Lyra`?"), "{run:?}");
+    assert_eq!(project.pow(&["doc", "b.pow", "--out", "out"]).status, 1);
+    assert!(!project.path("out").exists());
+}
+
+#[test]
+fn imported_powers_can_be_left_out() {
+    let project = Project::new()
+        .file("a.pow", "import \"b.pow\"\npower Mine {}")
+        .file("b.pow", "power Theirs {}");
+    assert!(markdown(&project, &["a.pow"]).contains("### Theirs"));
+    let page = markdown(&project, &["a.pow", "--no-imports"]);
+    assert!(page.contains("### Mine") && !page.contains("Theirs"));
+}
+
+#[test]
+fn export_gives_inherited_clauses_fields_and_sheets() {
+    let export = exported(repository("tests/conformance/tour.pow").to_str().unwrap());
+    let power = &export["powers"][1];
+    assert_eq!(
+        (&power["name"], &power["title"]),
+        (&json!("ClingingFlame"), &json!("Clinging Flame"))
+    );
+    assert_eq!(power["traits"], json!(["Lantern"]));
+    assert_eq!(
+        power["fields"]["school"],
+        json!({ "type": "School", "formula": "Ember", "value": "Ember" })
+    );
+    assert_eq!(
+        power["clauses"][0],
+        json!({ "kind": "requires", "condition": "skill[school] >= 1" })
+    );
+    assert_eq!(export["actions"][0]["name"], "Strike");
+    assert_eq!(export["consts"][0]["value"], "1 hour");
+    let values = &export["characters"][0]["values"];
+    assert_eq!(
+        (&values["difficulty"], &values["skill"]),
+        (&json!(14), &json!({ "Ember": 1, "Veil": 1 }))
+    );
+}
