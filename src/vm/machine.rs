@@ -133,7 +133,7 @@ impl<'a> From<Stop<'a>> for Signal<'a> {
 
 impl Hash for Frame<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (std::ptr::from_ref(self.code), self.at, self.tasks).hash(state);
+        (std::ptr::from_ref(self.code).addr() as u64, self.at, self.tasks).hash(state);
     }
 }
 

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_128;
 
 /// Copying one costs a count, and hashing it a second time costs nothing.
 #[derive(Debug, Default)]
@@ -57,20 +57,55 @@ impl<T: Hash> Hash for Shared<T> {
 /// 128 bits of hash, which is enough to stand for the value: among a billion states, the chance
 /// that any two collide is under 1e-20.
 pub(crate) fn fingerprint(value: &impl Hash) -> u128 {
-    let mut bytes = Bytes(SmallVec::new());
-    value.hash(&mut bytes);
-    xxhash_rust::xxh3::xxh3_128(&bytes.0)
+    let mut block = Block { bytes: [0; BLOCK], filled: 0 };
+    value.hash(&mut block);
+    block.digest()
 }
 
-struct Bytes(SmallVec<[u8; 2048]>);
+/// The longest input that XXH3 hashes without setting up for a stream.
+const BLOCK: usize = 240;
 
-impl Hasher for Bytes {
-    #[inline]
+/// Gathers many small writes. A full block is replaced by its hash.
+struct Block {
+    bytes: [u8; BLOCK],
+    filled: usize,
+}
+
+impl Block {
+    fn digest(&self) -> u128 {
+        xxh3_128(&self.bytes[..self.filled])
+    }
+
+    #[inline(never)]
+    fn overflow(&mut self, bytes: &[u8]) {
+        let (fits, rest) = bytes.split_at(BLOCK - self.filled);
+        self.write(fits);
+        let digest = self.digest().to_le_bytes();
+        self.filled = 0;
+        self.write(&digest);
+        rest.chunks(BLOCK / 2).for_each(|chunk| self.write(chunk));
+    }
+}
+
+impl Hasher for Block {
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
+        match self.bytes.get_mut(self.filled..self.filled + bytes.len()) {
+            Some(room) => {
+                room.copy_from_slice(bytes);
+                self.filled += bytes.len();
+            }
+            None => self.overflow(bytes),
+        }
+    }
+
+    /// Lengths and the tags of variants are small, so that four bytes hold them.
+    #[inline(always)]
+    fn write_usize(&mut self, value: usize) {
+        self.write_u32(value as u32);
     }
 
     fn finish(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(&self.0)
+        self.digest() as u64
     }
 }

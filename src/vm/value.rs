@@ -8,7 +8,7 @@ use dashu_ratio::RBig;
 
 use crate::check::typed::{CreatureId, PowerId};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Value {
     /// In a register that holds nothing, or a slot that is not yet worked out.
     #[default]
@@ -45,6 +45,23 @@ pub(crate) struct Handle(pub u32);
 
 impl Handle {
     pub(crate) const NONE: Self = Self(0);
+}
+
+/// Most of what is hashed is empty registers and small numbers.
+impl Hash for Value {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Void => state.write_u8(1),
+            Self::Int(value) => (2u8, value).hash(state),
+            Self::Ratio(ratio) => (3u8, ratio).hash(state),
+            Self::Text(text) => (4u8, text).hash(state),
+            Self::List(items) => (5u8, items).hash(state),
+            Self::Power(power) => (6u8, power).hash(state),
+            Self::Application(_) => state.write_u8(7),
+            Self::Counter(counter) => (8u8, counter).hash(state),
+        }
+    }
 }
 
 impl Hash for Handle {

@@ -147,7 +147,7 @@ pub(crate) enum Recovery {
 
 impl Hash for Guarded {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (Arc::as_ptr(&self.guard), &self.values).hash(state);
+        (Arc::as_ptr(&self.guard).addr() as u64, &self.values).hash(state);
     }
 }
 
