@@ -30,7 +30,7 @@ pub(super) struct Graph<'a, A> {
     pub nodes: Vec<Node<'a, A>>,
     pub shifts: Interner<Shifts>,
     pub reports: Interner<Reports>,
-    pub positions: Interner<Position>,
+    positions: Interner<Position>,
     pub budget: Budget<'a>,
     identities: FxHashMap<u128, NodeId>,
     tables: FxHashMap<Request, Option<Arc<Table<A>>>>,
@@ -134,6 +134,10 @@ impl<'a, A: Amount> Graph<'a, A> {
         &self.nodes[node as usize].kind
     }
 
+    pub(super) fn position(&self, node: NodeId) -> &Position {
+        &self.positions.all[self.nodes[node as usize].position as usize]
+    }
+
     /// Runs a machine to its next stop.
     fn advance(&mut self, machine: &mut Machine<'a>) -> Edge {
         let mut reports = Reports::new();
@@ -142,14 +146,7 @@ impl<'a, A: Amount> Graph<'a, A> {
         machine.forget();
         let shifts = machine.hand_over(matches!(stop, Ok(Stop::Question(_))));
         let to = match stop {
-            Ok(Stop::Roll) => self.waiting(machine, || Kind::Unrolled),
-            Ok(Stop::Loop) => self.waiting(machine, || Kind::Loop(None)),
-            Ok(Stop::Question(Question::AtMost { counter, bound })) => {
-                self.waiting(machine, || Kind::Test { counter, bound, sides: [None; 2] })
-            }
-            Ok(Stop::Question(Question::Exactly { counter })) => {
-                self.waiting(machine, || Kind::Read { counter, edges: FxHashMap::default() })
-            }
+            Ok(Stop::Roll | Stop::Loop | Stop::Question(_)) => self.waiting(machine),
             Ok(Stop::Beyond) => self.last(1, || Kind::Beyond),
             Ok(_) => match self.query.inquiry.subject {
                 Subject::Changes { .. } => {
@@ -187,18 +184,25 @@ impl<'a, A: Amount> Graph<'a, A> {
     }
 
     /// The node for a machine that is waiting for an answer.
-    fn waiting(&mut self, machine: &Machine<'a>, kind: impl FnOnce() -> Kind<A>) -> NodeId {
+    fn waiting(&mut self, machine: &Machine<'a>) -> NodeId {
         *self.identities.entry(machine.identity()).or_insert_with(|| {
             self.budget.graph_bytes += NODE_BYTES + bytes(machine);
             self.budget.spend(500);
             let (position, span) =
                 (self.positions.number(machine.position()), machine.stopped_at());
-            self.nodes.push(Node {
-                kind: kind(),
-                machine: Some(Box::new(machine.clone())),
-                position,
-                span,
-            });
+            // It asks again, since handing over its shifts has changed what it needs to know.
+            let mut machine = Box::new(machine.clone());
+            let kind = match machine.run() {
+                Ok(Stop::Loop) => Kind::Loop(None),
+                Ok(Stop::Question(Question::AtMost { counter, bound })) => {
+                    Kind::Test { counter, bound, sides: [None; 2] }
+                }
+                Ok(Stop::Question(Question::Exactly { counter })) => {
+                    Kind::Read { counter, edges: FxHashMap::default() }
+                }
+                _ => Kind::Unrolled,
+            };
+            self.nodes.push(Node { kind, machine: Some(machine), position, span });
             self.nodes.len() as NodeId - 1
         })
     }

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Graph, NodeId};
+use super::graph::{Graph, NodeId, Position};
 use super::mass::{Mass, Portion};
 use crate::dice::Weight;
 use crate::source::Span;
@@ -21,6 +21,8 @@ pub(super) struct Loops {
     by_position: FxHashMap<u32, Loop>,
     /// For each counter, the least and the most that tests tell apart.
     tested: Vec<Option<(i64, i64)>>,
+    /// For each counter, the earliest place that reads its exact value.
+    read: Vec<Option<Position>>,
     /// The first counter, if it is there only to watch the horizon.
     watches_horizon: bool,
 }
@@ -31,8 +33,9 @@ struct Loop {
     span: Span,
     /// The pass and the effort at which what is left in it became negligible.
     faded: Option<(u64, u64)>,
-    /// What was possible at each pass since then. If that repeats, it always will.
-    supports: FxHashSet<u128>,
+    /// What was possible at each pass since then, with how far each counter was from its tests.
+    /// If that repeats and none has come closer, it always will.
+    supports: FxHashMap<u128, Vec<u64>>,
 }
 
 impl Loops {
@@ -40,6 +43,7 @@ impl Loops {
         Self {
             by_position: FxHashMap::default(),
             tested: vec![None; plan.counters.len()],
+            read: vec![None; plan.counters.len()],
             watches_horizon: plan.horizon.is_some(),
         }
     }
@@ -49,6 +53,12 @@ impl Loops {
         if counter > 0 || !self.watches_horizon {
             let (least, most) = self.tested[counter].unwrap_or((bound, bound));
             self.tested[counter] = Some((least.min(bound), most.max(bound + 1)));
+        }
+    }
+
+    pub(super) fn note_read(&mut self, counter: usize, position: &Position) {
+        if self.read[counter].as_ref().is_none_or(|earliest| position < earliest) {
+            self.read[counter] = Some(position.clone());
         }
     }
 
@@ -71,32 +81,49 @@ impl Loops {
         let is_faint = left
             .try_fold(0.0, |sum, more| Some(sum + more).filter(|sum| *sum < NEGLIGIBLE))
             .is_some();
-        let support = is_faint.then(|| self.support(batch));
+        let support = is_faint.then(|| self.support(batch, graph.position(batch[0].0)));
         let it = self.by_position.entry(node.position).or_default();
         (it.passes, it.span) = (it.passes + 1, node.span);
-        let Some(support) = support else {
+        let Some((support, distances)) = support else {
             it.faded = None;
             it.supports.clear();
             return false;
         };
         let (pass, effort) = *it.faded.get_or_insert((it.passes, graph.budget.effort));
-        !it.supports.insert(support)
+        let earlier = it.supports.insert(support, distances.clone());
+        earlier.is_some_and(|earlier| earlier.iter().zip(&distances).all(|(then, now)| now >= then))
             || it.passes > pass + EXTRA_PASSES
             || graph.budget.effort > 2 * effort + EXTRA_EFFORT
     }
 
-    /// Which nodes and values are possible, as far as any test can tell.
-    fn support<M: Mass>(&self, batch: &[(NodeId, M)]) -> u128 {
-        let mut parts = FxHashSet::default();
-        for (node, mass) in batch {
-            for part in mass.parts() {
-                let blurred = self.tested.iter().enumerate().filter_map(|(counter, tested)| {
-                    let (span, (least, most)) = (mass.span(part, counter), (*tested)?);
-                    Some([span.start, span.end - 1].map(|value| value.clamp(least, most)))
-                });
-                parts.insert(fingerprint(&(node, blurred.collect::<Vec<_>>())));
-            }
+    /// Which nodes and values are possible, as far as anything in the loop can tell, and how far the
+    /// least and the most of each counter lie beyond that.
+    fn support<M: Mass>(&self, batch: &[(NodeId, M)], end: &Position) -> (u128, Vec<u64>) {
+        let is_read = |counter: usize| self.read[counter].as_ref().is_some_and(|at| at < end);
+        let told_apart = |counter| {
+            if is_read(counter) { Some((i64::MIN, i64::MAX)) } else { self.tested[counter] }
+        };
+        let ranges: Vec<_> = (0..self.tested.len())
+            .filter_map(|counter| Some((counter, told_apart(counter)?)))
+            .collect();
+        let (mut parts, mut distances) = (FxHashSet::default(), vec![0; 2 * ranges.len()]);
+        for (node, mass, part) in batch
+            .iter()
+            .flat_map(|(node, mass)| mass.parts().iter().map(move |part| (node, mass, part)))
+        {
+            let ends = ranges.iter().flat_map(|&(counter, range)| {
+                let span = mass.span(part, counter);
+                [(span.start, range), (span.end - 1, range)]
+            });
+            let blur = |((value, (least, most)), farthest): ((i64, (i64, i64)), &mut u64)| {
+                *farthest = value.abs_diff(value.clamp(least, most)).max(*farthest);
+                value.clamp(least, most)
+            };
+            parts.insert(fingerprint(&(
+                node,
+                ends.zip(&mut distances).map(blur).collect::<Vec<_>>(),
+            )));
         }
-        parts.into_iter().fold(0, u128::wrapping_add)
+        (parts.into_iter().fold(0, u128::wrapping_add), distances)
     }
 }

@@ -138,6 +138,7 @@ impl<A: Amount, M: Mass<Amount = A>> Spread<'_, A, M> {
                 self.test(self.whole(&mass, &one), node, counter, bound, 0)
             }
             &Kind::Read { counter, .. } => {
+                self.loops.note_read(counter, self.graph.position(node));
                 by_value(&mut mass, counters, counter, |value, portion| {
                     let edge = self.graph.reading(node, value);
                     self.send(portion, edge, 0)
@@ -216,9 +217,7 @@ impl<A: Amount, M: Mass<Amount = A>> Spread<'_, A, M> {
 
     fn deposit(&mut self, portion: &Portion<M>, node: NodeId) -> Result<(), Stopped> {
         let mass = self.waiting.entry(node).or_insert_with(|| {
-            let position =
-                &self.graph.positions.all[self.graph.nodes[node as usize].position as usize];
-            self.queue.entry(position.clone()).or_default().push(node);
+            self.queue.entry(self.graph.position(node).clone()).or_default().push(node);
             M::empty(portion.total, &self.strategy.dense)
         });
         Ok(mass.add(portion, &mut self.graph.budget)?)

@@ -33,6 +33,8 @@ pub(super) struct Builder<'a> {
     /// Where each of a scenario's reports goes.
     pub reports: Vec<script::Destination>,
     pub pinned: Vec<Register>,
+    /// See `Code::variables`.
+    pub variables: Vec<Register>,
     /// How many more bodies may be copied in place of a call.
     pub inlining: u32,
     /// Whether a function is being copied in place of its call, for the sake of the log.
@@ -83,6 +85,7 @@ impl<'a> Builder<'a> {
             scripted: false,
             reports: Vec::new(),
             pinned: Vec::new(),
+            variables: Vec::new(),
             inlining: 2_000,
             in_call: false,
             instructions: Vec::new(),
@@ -109,8 +112,17 @@ impl<'a> Builder<'a> {
         for instruction in self.instructions.iter_mut().filter(|it| it.target != NONE) {
             instruction.target = self.marks[instruction.target as usize];
         }
-        let Self { instructions, spans, registers, pinned, .. } = self;
-        Code { instructions, spans, registers, role, constant, pinned, liveness: OnceLock::new() }
+        let Self { instructions, spans, registers, pinned, variables, .. } = self;
+        Code {
+            instructions,
+            spans,
+            registers,
+            role,
+            constant,
+            variables,
+            pinned,
+            liveness: OnceLock::new(),
+        }
     }
 
     /// Compiles a body in place, with its first locals standing for `given`.
@@ -135,13 +147,21 @@ impl<'a> Builder<'a> {
     pub(super) fn temporary(&mut self, f: impl FnOnce(&mut Self)) {
         let free = self.free;
         f(self);
-        self.free = free;
+        self.free = self.variables.last().map_or(free, |&last| free.max(last + 1));
     }
 
     pub(super) fn register(&mut self) -> Register {
         self.free += 1;
         self.registers = self.registers.max(self.free);
         self.free - 1
+    }
+
+    /// A register that nothing else in the code uses, before or after.
+    pub(super) fn variable_register(&mut self) -> Register {
+        self.free = self.registers;
+        let register = self.register();
+        self.variables.push(register);
+        register
     }
 
     pub(super) fn registers_in_use(&self) -> usize {

@@ -16,6 +16,8 @@ pub(crate) struct Code {
     pub role: Role,
     /// Its result, if that is always the same small number.
     pub constant: Option<i64>,
+    /// The registers of its `var`s, in order. They are read only as cells, so may be counters.
+    pub variables: Vec<Register>,
     /// Registers that other frames read, and so are never dead.
     pub(super) pinned: Vec<Register>,
     pub(super) liveness: OnceLock<Liveness>,

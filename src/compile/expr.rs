@@ -347,6 +347,7 @@ impl<'a> Builder<'a> {
         let inquiry = Inquiry::new(block, || {
             let mut inner = Builder::new(self.image, given);
             (inner.scope, inner.span) = (self.scope.clone(), self.span);
+            inner.variables.clone_from(&self.variables);
             inner
         });
         self.value(Op::Odds(Box::new(inquiry)), registers(0, given))

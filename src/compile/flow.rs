@@ -232,7 +232,8 @@ impl<'a> Builder<'a> {
     pub(super) fn repeat(&mut self, times: &'a Expr, body: &'a Expr) {
         let cell = Cell::Variable { whole: true };
         let times = self.expr(times);
-        let left = self.copy(times);
+        let left = self.variable_register();
+        self.assign(left, times);
         let (top, done) = (self.here(), self.mark());
         let more =
             self.value(Op::Test(cell, Comparison::Greater), [Arg::Int(0), Arg::Register(left)]);

@@ -55,7 +55,8 @@ impl<'a> Builder<'a> {
 
     /// A name gets a register of its own, so that the value's temporaries can be used again.
     fn bind(&mut self, id: LocalId, value: &'a Expr) {
-        let register = self.register();
+        let register =
+            if self.variable(id).is_some() { self.variable_register() } else { self.register() };
         self.temporary(|this| {
             let value = this.expr(value);
             this.assign(register, value);

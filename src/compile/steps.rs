@@ -119,7 +119,7 @@ impl<'a> Builder<'a> {
         variables
     }
 
-    fn variable_register(&self, variable: UseVarId) -> Register {
+    fn use_register(&self, variable: UseVarId) -> Register {
         self.power
             .and_then(|frame| frame.register(variable))
             .expect("a power's frame holds its variables")
@@ -128,12 +128,12 @@ impl<'a> Builder<'a> {
     fn set(&mut self, variable: UseVarId, value: &'a Body) {
         self.temporary(|this| {
             let value = this.body(value, &[]);
-            this.assign(this.variable_register(variable), value);
+            this.assign(this.use_register(variable), value);
         });
     }
 
     fn input(&mut self, variable: UseVarId, within: Option<&'a Body>, default: Option<&'a Body>) {
-        let (register, given, span) = (self.variable_register(variable), self.mark(), self.span);
+        let (register, given, span) = (self.use_register(variable), self.mark(), self.span);
         self.branch(Op::IfGiven, [Arg::Register(register)], given);
         match default {
             Some(default) => self.set(variable, default),

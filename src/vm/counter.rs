@@ -238,7 +238,9 @@ impl<'a> Machine<'a> {
             let pending = std::mem::replace(&mut self.counters.shifts[counter], Shift::NONE);
             shifts[counter] = match self.cell(address) {
                 Some(Value::Counter(_)) => pending,
-                Some(&Value::Int(value)) if value.unsigned_abs() <= LARGEST_STEP << 16 => {
+                Some(&Value::Int(value))
+                    if value.unsigned_abs() <= LARGEST_STEP << 16 && self.may_count(address) =>
+                {
                     *self.cell_mut(address) = Value::Counter(counter as u8);
                     Shift::to(value)
                 }
@@ -246,6 +248,15 @@ impl<'a> Machine<'a> {
             };
         }
         shifts
+    }
+
+    /// A place on the stack that held a `var` may since have gone to another frame.
+    fn may_count(&self, address: Address) -> bool {
+        let Address::Register(register) = address else { return true };
+        let frame = self.frames().rfind(|frame| frame.base <= register);
+        frame.is_some_and(|frame| {
+            frame.code.variables.binary_search(&(register - frame.base)).is_ok()
+        })
     }
 
     /// Takes the counters back, with the values that they had at the last `hand_over`.
