@@ -26,9 +26,9 @@ pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable,
 pub use load::{LibraryFiles, Loaded, PathError, Workspace};
 pub use play::{
     Console, Entries, Figure, LoadError, Person, Played, Reply, Request, Rules, Session, Sheet,
-    SheetItem, State, TestResult, Value,
+    SheetItem, State, TestResult, Value, odds,
 };
-pub use render::Card;
+pub use render::{Card, Listing};
 pub use source::{
     Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
     Span,

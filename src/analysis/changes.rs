@@ -88,7 +88,7 @@ fn differing(engine: &Engine, before: &World, after: &World) -> Vec<Column> {
 }
 
 /// A use that is refused whatever the dice is a mistake, and its reason is the answer.
-pub(super) fn explain_refusal(query: &Query, findings: &Findings) -> Result<(), Box<Diagnostic>> {
+pub(crate) fn explain_refusal(query: &Query, findings: &Findings) -> Result<(), Box<Diagnostic>> {
     let is_refused = findings.reports.first().is_some_and(|report| {
         report.ty == Type::Enum(EnumId::OUTCOME)
             && report.outcomes.iter().all(|it| it.value.int() == i64::from(REFUSED))

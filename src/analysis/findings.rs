@@ -12,7 +12,7 @@ use super::{Query, changes};
 use crate::check::typed::*;
 use crate::compile::Subject;
 use crate::dice;
-use crate::vm::{Engine, Slot, Value};
+use crate::vm::{Engine, Slot, Value, World};
 
 pub(crate) struct Findings {
     pub reports: Vec<Report>,
@@ -23,6 +23,7 @@ pub(crate) struct Findings {
 }
 
 pub(crate) struct Report {
+    pub column: Column,
     pub name: String,
     pub ty: Type,
     /// Ascending.
@@ -40,7 +41,7 @@ pub(crate) struct Outcome {
 
 /// Something that is tabulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Column {
+pub(crate) enum Column {
     Report(u32),
     Outcome,
     Slot(Slot),
@@ -65,6 +66,15 @@ impl<A: Amount> Default for Tally<A> {
 }
 
 impl Column {
+    /// The report on a part of the world that a script leaves as it was.
+    pub(crate) fn unchanged(self, engine: &Engine, world: &World) -> Option<Report> {
+        if let Column::Report(_) | Column::Outcome = self {
+            return None;
+        }
+        let ((name, ty), value) = (self.describe(engine), changes::value(engine, world, self));
+        Some(report(self, name, ty, vec![(value, UBig::ONE)], &UBig::ONE))
+    }
+
     /// Its name and type, unless it is a report.
     pub(super) fn describe(self, engine: &Engine) -> (String, Type) {
         let program = &engine.program;
@@ -118,7 +128,7 @@ impl<A: Amount> Tally<A> {
             let usual = usual.then(|| changes::value(query.engine, &query.world, column));
             let (weights, total) = self.weights(values, usual.clone());
             if usual.is_none() || weights.iter().any(|(value, _)| Some(value) != usual.as_ref()) {
-                reports.push(report(name, ty, weights, &total));
+                reports.push(report(column, name, ty, weights, &total));
             }
         }
         // However little was cut off, it must not pass for nothing.
@@ -152,7 +162,13 @@ impl<A: Amount> Tally<A> {
     }
 }
 
-fn report<A: Amount>(name: String, ty: Type, weights: Vec<(Value, A)>, total: &A) -> Report {
+fn report<A: Amount>(
+    column: Column,
+    name: String,
+    ty: Type,
+    weights: Vec<(Value, A)>,
+    total: &A,
+) -> Report {
     let whole: Vec<UBig> =
         weights.iter().filter_map(|(_, weight)| weight.exact().cloned()).collect();
     let mut fractions = total
@@ -170,5 +186,5 @@ fn report<A: Amount>(name: String, ty: Type, weights: Vec<(Value, A)>, total: &A
         p: weight.over(total).min(1.0),
         exact: fractions.next(),
     };
-    Report { name, ty, outcomes: weights.into_iter().map(outcome).collect(), exact_mean }
+    Report { column, name, ty, outcomes: weights.into_iter().map(outcome).collect(), exact_mean }
 }

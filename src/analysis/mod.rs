@@ -28,7 +28,8 @@ use std::sync::atomic::AtomicBool;
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-pub(crate) use findings::{Findings, Outcome, Report};
+pub(crate) use changes::explain_refusal;
+pub(crate) use findings::{Column, Findings, Report};
 pub(crate) use sample::Sampling;
 
 use crate::compile::Inquiry;
@@ -70,19 +71,15 @@ impl<'a> Query<'a> {
 
 /// The distribution of all that a script reports, in fractions or in floats.
 pub(crate) fn odds(query: &Query, exact: bool) -> Result<Findings, Box<Diagnostic>> {
-    let findings = match exact {
-        true => plan::attempt(query, |strategy| spread::spread::<UBig>(query, strategy))?,
-        false => plan::attempt(query, |strategy| spread::spread::<f64>(query, strategy))?,
-    };
-    changes::explain_refusal(query, &findings)?;
-    Ok(findings)
+    match exact {
+        true => plan::attempt(query, |strategy| spread::spread::<UBig>(query, strategy)),
+        false => plan::attempt(query, |strategy| spread::spread::<f64>(query, strategy)),
+    }
 }
 
 /// The same by sampling. If it is interrupted, it gives what it has.
 pub(crate) fn simulate(query: &Query, sampling: &Sampling) -> Result<Findings, Box<Diagnostic>> {
-    let findings = plan::attempt(query, |strategy| sample::sample(query, strategy, sampling))?;
-    changes::explain_refusal(query, &findings)?;
-    Ok(findings)
+    plan::attempt(query, |strategy| sample::sample(query, strategy, sampling))
 }
 
 /// The value of the `chance` or `mean` block that a machine has stopped at.

@@ -11,11 +11,13 @@ pub(crate) mod failure;
 mod fmt;
 mod lsp;
 mod new;
+pub(crate) mod odds;
 pub(crate) mod output;
 pub(crate) mod paths;
 mod repl;
 mod run;
 pub(crate) mod script;
+mod sim;
 pub(crate) mod state_file;
 mod test;
 
@@ -46,6 +48,10 @@ enum Command {
     Run(run::Arguments),
     /// Play a line at a time, with sheets, undo and saving
     Repl(repl::Arguments),
+    /// Work out exactly how likely each result of a script is
+    Odds(odds::Arguments),
+    /// Estimate the same by playing it many times
+    Sim(sim::Arguments),
     /// Lay files out in the one standard way, keeping their comments
     Fmt(fmt::Arguments),
     /// Make a compendium of the powers, to read, search and print as cards
@@ -69,6 +75,8 @@ impl Command {
             Self::Test(arguments) => test::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::Repl(arguments) => repl::run(&arguments),
+            Self::Odds(arguments) => odds::run(&arguments),
+            Self::Sim(arguments) => sim::run(&arguments),
             Self::Fmt(arguments) => fmt::run(&arguments),
             Self::Doc(arguments) => doc::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),

@@ -13,6 +13,7 @@ pub(crate) mod pages;
 mod printable;
 pub(crate) mod run;
 pub(crate) mod state;
+pub(crate) mod sweep;
 pub(crate) mod syntax;
 pub(crate) mod syntax_dice;
 pub(crate) mod syntax_habits;

@@ -26,6 +26,15 @@ pub(crate) enum Growth {
     },
 }
 
+impl OddsMistake {
+    /// Names the command that would estimate what these errors say is too much work.
+    pub(crate) fn offer_instead(errors: &mut [Diagnostic], command: &str) {
+        for error in errors.iter_mut().filter(|error| error.code == "too-much-work") {
+            error.help = Some(format!("estimate it with: {command}"));
+        }
+    }
+}
+
 impl Mistake for OddsMistake {
     fn word(self, it: Diagnostic) -> Diagnostic {
         let Self::TooMuchWork(growth) = self;

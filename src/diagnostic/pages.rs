@@ -60,6 +60,7 @@ mod tests {
     const CODES: &[&[&str]] = &[
         LoadMistake::VARIANTS,
         odds::OddsMistake::VARIANTS,
+        sweep::SweepMistake::VARIANTS,
         syntax::SyntaxMistake::VARIANTS,
         syntax_dice::DiceSlip::VARIANTS,
         check::NameMistake::VARIANTS,

@@ -4,6 +4,7 @@ mod console;
 #[cfg(feature = "cli")]
 mod coverage;
 mod declared;
+pub mod odds;
 mod performance;
 mod person;
 mod rules;

@@ -146,7 +146,7 @@ impl Session {
     }
 
     /// This play with a script's imports and declarations, unless they have an error.
-    fn extended(
+    pub(super) fn extended(
         &self,
         source: &Arc<SourceFile>,
         declarations: ast::File,
@@ -161,7 +161,7 @@ impl Session {
         is_carried.then_some(extended)
     }
 
-    fn check(
+    pub(super) fn check(
         &self,
         source: &SourceFile,
         statements: &[ast::Statement],

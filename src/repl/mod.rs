@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use files::Files;
 
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::odds::listing;
 use crate::cli::output;
 use crate::cli::paths::Together;
 use crate::cli::script::{any_seed, log_text};
@@ -89,6 +90,7 @@ impl Repl<'_> {
 
     fn print(&self, reply: &Reply) -> Outcome {
         let mut text = log_text(&reply.log, 0);
+        text.extend(reply.odds.iter().map(|odds| odds.to_text(listing(reply.lists_all))));
         if !reply.text.is_empty() {
             text.extend([&*printable(&reply.text), "\n"]);
         }

@@ -11,6 +11,7 @@ mod format;
 mod grammar;
 mod highlight;
 mod layout;
+pub(crate) mod lists;
 mod slips;
 #[cfg(test)]
 mod tests;

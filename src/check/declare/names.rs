@@ -169,6 +169,7 @@ impl Checker {
             Ast::Character { object, .. } => {
                 self.facts.sheets.push(Vec::new());
                 Item::Creature(program.creatures.push(Sheet {
+                    parent: None,
                     heading,
                     object: *object,
                     settings: Vec::new(),

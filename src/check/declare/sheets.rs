@@ -76,6 +76,7 @@ impl Checker {
             unsound || parent.is_some_and(|parent| self.program.creatures[parent].unsound);
         let knows = self.without_repeats(draft.knows);
         let sheet = self.program.creatures.get_mut(id);
+        sheet.parent = parent;
         (sheet.settings, sheet.knows, sheet.readies, sheet.unsound) =
             (settings, knows, draft.readies, unsound);
     }

@@ -210,6 +210,7 @@ pub(crate) struct Rule {
 pub(crate) struct Sheet {
     pub heading: Heading,
     pub object: bool,
+    pub parent: Option<CreatureId>,
     /// The parent's first, without its resources; the last one that fits wins.
     pub settings: Vec<Setting>,
     /// The parent's first. Listing a power again replaces it, unless it is `repeatable`.

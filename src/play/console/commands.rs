@@ -1,7 +1,7 @@
 //! The table of commands, and the small ones.
 
 use super::layout::{self, columns};
-use super::{Answer, Console, Reply, Request, card, powers, why};
+use super::{Answer, Console, Reply, Request, card, odds, powers, why};
 use crate::diagnostic::console::ConsoleMistake;
 use crate::diagnostic::{Diagnostic, Mistake, nearest};
 
@@ -31,6 +31,8 @@ pub(super) const COMMANDS: &[Command] = &[
     command("powers", "CHARACTER", "list what it can use now, and why not the rest", powers::run),
     command("why", "CHARACTER.VALUE", "show a value's base and each modifier", why::run),
     command("card", "[CHARACTER.]POWER", "show a power's card, or a character's own", card::run),
+    command("odds", "[--exact] SCRIPT", "work out a script's odds from here", odds::odds),
+    command("sim", "[--trials N] SCRIPT", "estimate them by playing it many times", odds::sim),
     command("undo", "[COUNT]", "take back the latest line that changed something", undo),
     command("seed", "[NUMBER]", "show the seed of the dice, or start them from another", seed),
     command("reload", "", "read the files again, and keep the play", |_, _| ask(Request::Reload)),

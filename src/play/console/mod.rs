@@ -8,6 +8,7 @@ mod commands;
 mod complete;
 mod entries;
 mod layout;
+mod odds;
 mod powers;
 mod why;
 
@@ -20,6 +21,7 @@ use super::{Person, Played, Rules, Session, Sheet, State};
 use crate::check::typed::{Body, CreatureId, Expr, Type};
 use crate::diagnostic::run::RunMistake;
 use crate::diagnostic::{Diagnostic, Mistake, listed};
+use crate::play::odds::Study;
 use crate::play::performance::Performance;
 use crate::play::saving::Verdict;
 use crate::play::session::Prepared;
@@ -56,6 +58,10 @@ pub struct Reply {
     pub log: Vec<LogEntry>,
     /// A script's last value, or what a command says. It has no line end at its end.
     pub text: String,
+    /// The answer to `:odds` or `:sim`, for the front end to lay out or chart.
+    pub odds: Option<Study>,
+    /// Whether every one of its outcomes was asked for.
+    pub lists_all: bool,
     /// A confirmation, which only a person needs.
     pub notice: Option<String>,
     /// They point into the sources of the console's rules.
@@ -158,7 +164,7 @@ impl Console {
             text,
             notice: self.newly_declared(&before.session),
             diagnostics,
-            request: None,
+            ..Reply::default()
         };
         if self.has_changed_since(&before.session) {
             self.remember(before);

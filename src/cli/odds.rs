@@ -1,0 +1,172 @@
+//! `pow odds`, and what it shares with `pow sim`: the questions, and how their answers are printed.
+
+use std::path::PathBuf;
+use std::{env, io};
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::failure::{Failure, Outcome};
+use super::paths::Together;
+use super::script::Script;
+use super::state_file::StateFile;
+use super::{disk, output};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::odds::OddsMistake;
+use crate::play::odds::{Method, Request, Study, Sweep};
+use crate::play::{Rules, Session};
+use crate::render::Listing;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    questions: Questions,
+    /// Give each chance as a fraction too
+    #[arg(long)]
+    exact: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("lines", |it| it.help("A script; several are shown side by side")))]
+pub(super) struct Questions {
+    #[command(flatten)]
+    paths: Together,
+    #[command(flatten)]
+    script: Script,
+    /// Start from the play in this file, which is left as it is
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    state: Option<PathBuf>,
+    /// Vary a scenario's parameter, a `const` or a character's stat: `Lyra.level=1..20`, `life=50,100`
+    #[arg(long, value_name = "NAME=VALUES")]
+    sweep: Option<Sweep>,
+    /// List every outcome: however many there are, and at each point of a sweep
+    #[arg(long)]
+    all: bool,
+    /// Draw a chart too
+    #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath, value_parser = chart_path)]
+    chart: Option<PathBuf>,
+    /// How to print the odds
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// Tables and histograms
+    #[default]
+    Human,
+    /// One JSON document
+    Json,
+    /// A row for each outcome, or for each point of a sweep
+    Csv,
+}
+
+/// Questions whose files have been read.
+pub(super) struct Inquiry<'a> {
+    questions: &'a Questions,
+    pub session: Session,
+    name: String,
+    scripts: Vec<String>,
+}
+
+/// Any other ending is more likely a slip, such as the name of the rules, than a wish.
+fn chart_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_svg = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+    Some(text.into()).filter(is_svg).ok_or("a chart is an SVG file, so its name must end in `.svg`")
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let inquiry = arguments.questions.read()?;
+    let method = if arguments.exact { Method::Fractions } else { Method::Floats };
+    let study = inquiry.study(method, &|_| ()).map_err(|mut errors| {
+        OddsMistake::offer_instead(&mut errors, &sim_line());
+        errors
+    });
+    inquiry.report(study)
+}
+
+impl Questions {
+    pub(super) fn read(&self) -> Outcome<Inquiry<'_>> {
+        let (name, whole) = self.script.read()?;
+        let scripts =
+            if self.script.file.is_some() { vec![whole] } else { self.script.lines.clone() };
+        if scripts.iter().any(|script| script.trim().is_empty()) {
+            let help = "give it something to find the odds of, as in `-e 3d6`";
+            return Err(Failure::call_with_help("the script is empty", help));
+        }
+        let (workspace, loaded) = self.paths.load()?;
+        let rules = Rules::new(workspace, loaded);
+        let mut session = Session::new(&rules, 0);
+        if let Some(mut file) = self.state.as_deref().map(StateFile::new)
+            && !file.open(rules.sources(), |state| session.load(state))?
+        {
+            let action = format!("read `{}`", file.name());
+            return Err(Failure::io(&action, &io::ErrorKind::NotFound.into()));
+        }
+        Ok(Inquiry { questions: self, session, name, scripts })
+    }
+}
+
+impl Inquiry<'_> {
+    /// How many sets of odds it takes.
+    pub(super) fn size(&self) -> usize {
+        self.scripts.len() * self.questions.sweep.as_ref().map_or(1, |sweep| sweep.points.len())
+    }
+
+    pub(super) fn study(
+        &self,
+        method: Method,
+        progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<Study, Vec<Diagnostic>> {
+        let scripts: Vec<_> = self.scripts.iter().map(String::as_str).collect();
+        let sweep = self.questions.sweep.as_ref();
+        self.session.study(&Request {
+            scripts: &scripts,
+            name: &self.name,
+            sweep,
+            method,
+            progress,
+        })
+    }
+
+    pub(super) fn report(self, study: Result<Study, Vec<Diagnostic>>) -> Outcome {
+        let (Ok(Study { warnings: found, .. }) | Err(found)) = &study;
+        output::diagnostics(found, self.session.rules().sources());
+        let study = study.map_err(|_| Failure::Reported)?;
+        let Questions { all, chart, format, .. } = self.questions;
+        let printed = match format {
+            Format::Human => output::print_exactly(&study.to_text(listing(*all))),
+            Format::Json => output::print_json(&study),
+            Format::Csv if study.sweep.is_some() && !all => {
+                output::print_exactly(&study.sweep_csv())
+            }
+            Format::Csv => output::print_exactly(&study.outcomes_csv()),
+        };
+        if let Some(path) = chart {
+            disk::write_atomically(path, study.to_svg().as_bytes())?;
+        }
+        // The process is about to end, which frees large rules sooner than dropping them does.
+        std::mem::forget((self, study));
+        printed
+    }
+}
+
+/// As wide as the terminal, if there is one.
+pub(crate) fn listing(all: bool) -> Listing {
+    let terminal = terminal_size::terminal_size_of(io::stdout());
+    Listing { width: terminal.map_or(Listing::default().width, |(width, _)| width.0.into()), all }
+}
+
+/// This command as it was called, with `sim` for `odds`.
+fn sim_line() -> String {
+    let arguments = env::args_os().skip(2).filter(|argument| argument != "--exact");
+    arguments.fold("pow sim".into(), |line, it| line + " " + &quoted(&it.to_string_lossy()))
+}
+
+/// One word of a shell command.
+fn quoted(word: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || "_-./=:".contains(it);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" })),
+    }
+}

@@ -1,0 +1,136 @@
+//! Giving a character's stat another value, as if the sheet said so.
+
+use std::sync::Arc;
+
+use super::variable::SOURCE;
+use super::{Point, Sweep};
+use crate::check::typed::*;
+use crate::diagnostic::sweep::SweepMistake;
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::play::{Rules, Session};
+use crate::vm::{Engine, Machine, Slot, Value};
+
+/// Yields any warnings. What has happened in play is kept, except to the stat itself.
+pub(super) fn set(
+    session: &mut Session,
+    sweep: &Sweep,
+    point: &Point,
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let unfit = |nearest| {
+        let (name, value) = (sweep.name.clone(), point.0.clone());
+        vec![SweepMistake::UnfitSweepValue { name, value, nearest }.at(None)]
+    };
+    let script = session.prepare(SOURCE, &sweep.setting(point))?.script;
+    let (of, setting) =
+        as_setting(&script.body.expr, &session.rules.engine.program).ok_or_else(|| {
+            let name = sweep.name.clone();
+            vec![SweepMistake::UnknownSweep { name, noun: None, meant: None }.at(None)]
+        })?;
+    if !is_written_out(&setting.value.expr) {
+        return Err(unfit(None));
+    }
+    let slot = Slot { of, attribute: setting.attribute, key: setting.index.unwrap_or(0) };
+    let program = with_setting(&session.rules.engine.program, of, setting);
+    let (engine, found) = Engine::new(program.into(), session.rules.sources().clone(), false);
+    let warnings = tolerate_requirements(found)?;
+    let value = engine.start.stored(slot, &engine.layout).clone();
+    if let (Ok(wanted), Value::Int(held)) = (point.0.parse::<i64>(), &value)
+        && wanted != *held
+    {
+        return Err(unfit(Some(*held)));
+    }
+    session.carry_over(Rules { engine: Arc::new(engine), ..session.rules.clone() })?;
+    insist(session, slot, value).map_err(|error| vec![*error])?;
+    Ok(warnings)
+}
+
+/// The line of a sheet that says what a script of one assignment does.
+fn as_setting(script: &Expr, program: &Program) -> Option<(CreatureId, Setting)> {
+    let ExprKind::Block(statements) = &script.kind else { return None };
+    let [Expr { kind: ExprKind::Assign(place, Assign::Set, value), .. }] = &statements[..] else {
+        return None;
+    };
+    let Place::Slot(Access { of, attribute, index }) = &**place else { return None };
+    let ExprKind::Creature(of) = of.kind else { return None };
+    let index = match index.as_ref().map(|index| &index.kind) {
+        None => None,
+        Some(ExprKind::Int(key)) => Some(*key),
+        Some(ExprKind::Variant(_, key) | ExprKind::Creature(CreatureId(key))) => {
+            Some((*key).into())
+        }
+        Some(_) => return None,
+    };
+    let key =
+        |domain: Domain| Local { heading: Heading::default(), ty: domain.ty(), mutable: false };
+    let locals = program.attributes[*attribute].index.map(key).into_iter().collect();
+    Some((
+        of,
+        Setting { attribute: *attribute, index, value: Body { locals, expr: (**value).clone() } },
+    ))
+}
+
+fn is_written_out(value: &Expr) -> bool {
+    use ExprKind as K;
+    let mut is_plain = true;
+    value.walk(&mut |part| {
+        is_plain &= matches!(
+            part.kind,
+            K::Int(_)
+                | K::Number(_)
+                | K::Bool(_)
+                | K::Literal(_)
+                | K::Duration(..)
+                | K::Variant(..)
+                | K::Creature(_)
+                | K::Nobody
+                | K::List(_)
+                | K::Range(..)
+                | K::Const(_)
+                | K::Negate(_)
+                | K::Arithmetic(..)
+        );
+    });
+    is_plain
+}
+
+/// The program, with a line added to one sheet and to those that start from it.
+fn with_setting(program: &Program, of: CreatureId, setting: Setting) -> Program {
+    let mut edited = program.clone();
+    edited.creatures.get_mut(of).settings.push(setting.clone());
+    if let AttributeKind::Resource(_) = program.attributes[setting.attribute].kind {
+        return edited;
+    }
+    let is_inherited = |line: &Setting| {
+        let span = line.value.expr.span;
+        program.creatures[of].settings.iter().any(|it| it.value.expr.span == span)
+    };
+    for (heir, sheet) in program.creatures.iter() {
+        let mut forebears = std::iter::successors(sheet.parent, |&it| program.creatures[it].parent);
+        if forebears.any(|forebear| forebear == of) {
+            let own = sheet.settings.iter().take_while(|line| is_inherited(line)).count();
+            edited.creatures.get_mut(heir).settings.insert(own, setting.clone());
+        }
+    }
+    edited
+}
+
+/// A sweep from level 1 is meant to go on past a power that takes level 5 to learn.
+fn tolerate_requirements(found: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let (unmet, errors): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|it| it.code == "unmet-requirement");
+    let warning =
+        |it: Diagnostic| SweepMistake::SweepBelowRequirement { unmet: it.message }.at(it.span);
+    if errors.is_empty() { Ok(unmet.into_iter().map(warning).collect()) } else { Err(errors) }
+}
+
+/// Stores the value over any that play had put there.
+fn insist(session: &mut Session, slot: Slot, value: Value) -> Result<(), Box<Diagnostic>> {
+    let engine = &session.rules.engine;
+    if *session.world.stored(slot, &engine.layout) != value {
+        session.world.set(slot, value, &engine.layout);
+        let mut machine = Machine::idle(engine, session.world.clone());
+        machine.restore_bounds()?;
+        session.world = machine.world;
+    }
+    Ok(())
+}

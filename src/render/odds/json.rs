@@ -1,0 +1,122 @@
+//! A study as JSON.
+
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value as Json};
+
+use super::figures::fractions;
+use super::histogram::PERCENTILES;
+use crate::play::Value;
+use crate::play::odds::{Distribution, Method, Odds, Point, Scale, Study};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    reports: Vec<Report<'a>>,
+    unresolved: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trials: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    origin: Option<Origin<'a>>,
+    mean: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exact_mean: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_interval: Option<(f64, f64)>,
+    sd: Option<f64>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    percentiles: Map<String, Json>,
+    outcomes: Vec<Outcome<'a>>,
+}
+
+/// Which of several answers a report is part of.
+#[derive(Clone, Serialize)]
+struct Origin<'a> {
+    script: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sweep: Option<Setting<'a>>,
+    unresolved: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trials: Option<u64>,
+}
+
+#[derive(Clone, Serialize)]
+struct Setting<'a> {
+    name: &'a str,
+    value: Json,
+}
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    value: &'a Value,
+    p: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exact: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interval: Option<(f64, f64)>,
+}
+
+/// It serialises as `--format json` does.
+impl Serialize for Study {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut reports = Vec::new();
+        for (script, point, odds) in self.answers() {
+            let origin = origin(self, script, point, odds);
+            reports.extend(odds.reports.iter().map(|it| report(it, origin.clone())));
+        }
+        let trials = self.answers().next().and_then(|(.., odds)| odds.trials);
+        let seed = if let Method::Sampling(it) = self.method { Some(it.seed) } else { None };
+        Document { reports, unresolved: self.unresolved(), trials, seed }.serialize(serializer)
+    }
+}
+
+fn origin<'a>(
+    study: &'a Study,
+    script: &'a str,
+    point: Option<&Point>,
+    odds: &Odds,
+) -> Option<Origin<'a>> {
+    let sweep = study.sweep.as_ref().zip(point).map(|(sweep, Point(text))| {
+        let plain =
+            serde_json::from_str(text).ok().filter(|it: &Json| it.is_number() || it.is_boolean());
+        Setting { name: &sweep.name, value: plain.unwrap_or_else(|| text.as_str().into()) }
+    });
+    let is_one_of_several = sweep.is_some() || study.scripts.len() > 1;
+    let Odds { unresolved, trials, .. } = *odds;
+    is_one_of_several.then_some(Origin { script, sweep, unresolved, trials })
+}
+
+fn report<'a>(report: &'a Distribution, origin: Option<Origin<'a>>) -> Report<'a> {
+    let percentile = |percent: u8| {
+        let value = serde_json::to_value(&report.percentile(percent)?.value).ok()?;
+        Some((percent.to_string(), value))
+    };
+    let has_percentiles = matches!(report.scale, Scale::Number | Scale::Time);
+    let outcomes = report.outcomes.iter().zip(fractions(&report.outcomes));
+    Report {
+        name: &report.name,
+        origin,
+        mean: report.mean(),
+        exact_mean: report.exact_mean.as_ref().map(ToString::to_string),
+        mean_interval: report.mean_interval(),
+        sd: report.deviation(),
+        percentiles: PERCENTILES
+            .into_iter()
+            .filter(|_| has_percentiles)
+            .filter_map(percentile)
+            .collect(),
+        outcomes: outcomes
+            .map(|(it, exact)| Outcome {
+                value: &it.value,
+                p: it.p,
+                exact,
+                interval: report.interval(it.p),
+            })
+            .collect(),
+    }
+}

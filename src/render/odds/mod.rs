@@ -1,0 +1,57 @@
+//! A study's odds as text, CSV, JSON and a chart.
+//!
+//! Reports of one name are shown together, as a `topic`. Without a sweep their outcomes are listed,
+//! in `bins`; with one, each comes down to a `trend` of means or chances.
+
+mod bins;
+mod csv;
+mod figures;
+mod histogram;
+mod json;
+mod panels;
+mod table;
+mod text;
+mod topic;
+mod trend;
+
+pub(crate) use figures::grouped_digits;
+
+use super::chart;
+use crate::play::odds::Study;
+
+/// How to lay odds out for a terminal.
+#[derive(Clone, Copy, Debug)]
+pub struct Listing {
+    /// In columns.
+    pub width: usize,
+    /// Whether to give every outcome a line of its own, however many there are.
+    pub all: bool,
+}
+
+impl Default for Listing {
+    fn default() -> Self {
+        Self { width: 80, all: false }
+    }
+}
+
+impl Study {
+    /// Tables and histograms for people.
+    pub fn to_text(&self, listing: Listing) -> String {
+        text::study(self, listing)
+    }
+
+    /// A row for each outcome.
+    pub fn outcomes_csv(&self) -> String {
+        csv::outcomes(self)
+    }
+
+    /// A row for each point of the sweep, with its means and chances.
+    pub fn sweep_csv(&self) -> String {
+        csv::trends(self)
+    }
+
+    /// A chart of the sweep, or else of the distributions.
+    pub fn to_svg(&self) -> String {
+        chart::draw(&panels::of(self))
+    }
+}

@@ -1,0 +1,62 @@
+//! The reports of a study that belong side by side.
+
+use rustc_hash::FxHashMap;
+
+use super::figures::one_line;
+use crate::play::odds::{Distribution, Scale, Study};
+
+/// All the reports of one name and scale.
+pub(super) struct Topic<'a> {
+    pub name: &'a str,
+    pub scale: Scale,
+    pub entrants: Vec<Entrant<'a>>,
+}
+
+/// One script's part in a topic.
+pub(super) struct Entrant<'a> {
+    /// Which script it is.
+    pub position: usize,
+    pub script: String,
+    /// Its distribution in each row of the study.
+    pub rows: Vec<&'a Distribution>,
+}
+
+/// In the order first reported.
+pub(super) fn topics(study: &Study) -> Vec<Topic<'_>> {
+    let (mut topics, mut places) = (Vec::new(), FxHashMap::default());
+    for (position, script) in study.scripts.iter().enumerate() {
+        let answers = study.rows.iter().filter_map(|row| row.get(position));
+        for report in answers.flat_map(|odds| &odds.reports) {
+            let (name, scale) = (&*report.name, report.scale);
+            let place = *places.entry((name, scale)).or_insert_with(|| {
+                topics.push(Topic { name, scale, entrants: Vec::new() });
+                topics.len() - 1
+            });
+            let entrants = &mut topics[place].entrants;
+            match entrants.last_mut().filter(|it| it.position == position) {
+                Some(entrant) => entrant.rows.push(report),
+                None => entrants.push(Entrant {
+                    position,
+                    script: one_line(script),
+                    rows: vec![report],
+                }),
+            }
+        }
+    }
+    topics
+}
+
+impl Topic<'_> {
+    /// Each script's distribution, where there is no sweep.
+    pub(super) fn distributions(&self) -> Vec<&Distribution> {
+        self.entrants.iter().map(|it| it.rows[0]).collect()
+    }
+
+    /// Its name, unless the one script that it comes from says more.
+    pub(super) fn title(&self) -> &str {
+        match &self.entrants[..] {
+            [only] if self.name == "value" => &only.script,
+            _ => self.name,
+        }
+    }
+}

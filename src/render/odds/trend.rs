@@ -1,0 +1,79 @@
+//! How a report's mean or chance moves along a sweep.
+
+use rustc_hash::FxHashMap;
+
+use super::figures::label;
+use super::topic::{Entrant, Topic};
+use crate::play::odds::{Distribution, Fraction, Outcome, Scale};
+
+/// One figure at each point of a sweep.
+pub(super) struct Trend<'a> {
+    pub entrant: &'a Entrant<'a>,
+    /// The value whose chance it is, if the report has no mean.
+    pub value: Option<String>,
+    pub estimates: Vec<Estimate<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Estimate<'a> {
+    pub figure: f64,
+    pub interval: Option<(f64, f64)>,
+    pub exact: Option<&'a Fraction>,
+}
+
+/// Each script's mean; or, of names, the chance of each of the `most` likeliest.
+pub(super) fn trends<'a>(topic: &'a Topic, most: usize) -> Vec<Trend<'a>> {
+    let of = |entrant: &'a Entrant| match topic.scale {
+        Scale::Names => chances(entrant, most),
+        _ => {
+            vec![Trend { entrant, value: None, estimates: entrant.rows.iter().map(mean).collect() }]
+        }
+    };
+    topic.entrants.iter().flat_map(of).collect()
+}
+
+fn mean<'a>(report: &&'a Distribution) -> Estimate<'a> {
+    let (figure, exact) = (report.mean().unwrap_or(0.0), report.exact_mean.as_ref());
+    Estimate { figure, interval: report.mean_interval(), exact }
+}
+
+fn chances<'a>(entrant: &'a Entrant, most: usize) -> Vec<Trend<'a>> {
+    let mut values: Vec<(String, FxHashMap<usize, &Outcome>)> = Vec::new();
+    let mut places = FxHashMap::default();
+    for (row, report) in entrant.rows.iter().enumerate() {
+        for outcome in &report.outcomes {
+            let place = *places.entry(label(outcome)).or_insert_with_key(|value| {
+                values.push((value.clone(), FxHashMap::default()));
+                values.len() - 1
+            });
+            values[place].1.insert(row, outcome);
+        }
+    }
+    if values.len() > most {
+        let peak = |rows: &FxHashMap<_, &Outcome>| rows.values().map(|it| it.p).fold(0.0, f64::max);
+        values.sort_by_cached_key(|(_, rows)| std::cmp::Reverse(peak(rows).to_bits()));
+        values.truncate(most);
+    }
+    let trend = |(value, outcomes): (String, FxHashMap<usize, &'a Outcome>)| {
+        let estimate = |(row, report): (usize, &&Distribution)| {
+            let outcome = outcomes.get(&row);
+            let figure = outcome.map_or(0.0, |it| it.p);
+            let exact = outcome.and_then(|it| it.exact.as_ref());
+            Estimate { figure, interval: report.interval(figure), exact }
+        };
+        let estimates = entrant.rows.iter().enumerate().map(estimate).collect();
+        Trend { entrant, value: Some(value), estimates }
+    };
+    values.into_iter().map(trend).collect()
+}
+
+impl Trend<'_> {
+    /// What tells it from the topic's other trends, given what its script is called if there are
+    /// several.
+    pub(super) fn name(&self, script: Option<&str>) -> Option<String> {
+        match (script, &self.value) {
+            (Some(script), Some(value)) => Some(format!("{script}: {value}")),
+            (script, value) => value.clone().or(script.map(String::from)),
+        }
+    }
+}
