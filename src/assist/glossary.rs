@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 pub(super) enum Topic {
     Declaration,
     Clause,
+    Aim,
     Part,
     Upkeep,
     Sheet,

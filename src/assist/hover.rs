@@ -130,6 +130,9 @@ fn entry(tokens: &[Token], at: usize) -> Option<&'static Entry> {
         (_, Some(not)) if not.text == "not" && word.text == "in" => {
             glossary::find("not", &[Operator])
         }
+        (_, Some(head)) if head.text == "target" && next != "(" && find(&[Aim]).is_some() => {
+            find(&[Aim])
+        }
         (Class::Name, _) if next == "(" => find(&[Function]),
         (Class::Name, _) => find(&values),
         (_, Some(last)) if last.ends_value() => find(&[Verb, Operator, Connective]),

@@ -167,6 +167,8 @@ fn a_power_shows_its_card_unless_it_has_a_mistake() {
 fn a_keyword_is_explained_in_the_sense_that_it_has() {
     assert!(hover("power P { tar$get one }").contains("Who the power affects"));
     assert!(hover("power P { target one; effect { say tar$get } }").contains("being affected"));
+    assert!(hover("power P { target a$ny }").contains("or none"));
+    assert!(hover("on a$ny wound { }").contains("whoever"));
     assert!(hover("const c = ma$x(1, 2)").contains("The greatest"));
     assert!(hover("resource r ma$x 2").contains("The most"));
 }

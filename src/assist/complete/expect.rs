@@ -102,7 +102,7 @@ impl Offers<'_> {
             (_, "let" | "var" | "field" | "choice" | "input" | "card") => {}
             (Holds::Statements | Holds::Arms, "for") => {}
             (_, "target") => {
-                self.connectives(&["one", "many", "any"]);
+                self.topic(Topic::Aim);
                 self.values(None);
             }
             (_, "save") => self.items(&["roll"]),
@@ -140,7 +140,7 @@ impl Offers<'_> {
                 self.values(None);
             }
             ("one", _) => self.connectives(&["where"]),
-            ("many", _) => self.connectives(&["max", "where"]),
+            ("many" | "any", _) => self.connectives(&["max", "where"]),
             ("refill", _) => self.connectives(&["on"]),
             ("stacks", "condition") => self.connectives(&["includes"]),
             ("maintained", _) => self.connectives(continuations(frame)),
