@@ -27,7 +27,7 @@ pub use symbols::Symbol;
 use crate::check::Reference;
 use crate::diagnostic::cause;
 use crate::load::{LibraryFiles, Resolution, Workspace};
-use crate::source::{EntryKind, FileId, Files, SourceFile, Span, is_pow};
+use crate::source::{EntryKind, FileId, Files, SourceFile, Sources, Span, is_pow};
 
 /// Text to put in place of a span.
 pub type Edit = (Span, String);
@@ -97,6 +97,11 @@ impl Assistant {
             Some(place) if !leads_to(&*place.real_path) => Origin::Own(&place.real_path),
             _ => Origin::Own(name),
         }
+    }
+
+    /// The texts that diagnostics point into.
+    pub fn sources(&self) -> &Sources {
+        self.workspace.sources()
     }
 
     pub fn source(&self, file: FileId) -> &SourceFile {

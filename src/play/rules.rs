@@ -79,7 +79,8 @@ impl Rules {
         &self.loaded.sources
     }
 
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
+    /// Whether one is a clone of the other.
+    pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.engine, &other.engine)
     }
 

@@ -18,5 +18,5 @@ export function launch() {
 /** Runs `pow` at the top of the repository, and gives what it printed. */
 export function pow(...args) {
   const binary = resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "debug/pow");
-  return execFileSync(binary, args, { cwd: repository, encoding: "utf8" });
+  return execFileSync(binary, args, { cwd: repository, encoding: "utf8", stdio: "pipe" });
 }

@@ -13,6 +13,7 @@ mod powers;
 mod why;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 pub use entries::Entries;
@@ -34,17 +35,20 @@ const MOST_UNDOS: usize = 1_000;
 const MOST_REMEMBERED: usize = 250_000;
 const FEWEST_UNDOS: usize = 20;
 
-/// A session that is played an entry at a time, with commands and undo.
+/// A session that is played an entry at a time, with commands and undo. A clone is a separate
+/// play from the same point.
+#[derive(Clone)]
 pub struct Console {
     pub(crate) session: Session,
     seed: u64,
     /// The latest is last.
-    history: VecDeque<Step>,
+    history: VecDeque<Arc<Step>>,
     /// The line of input on which the present entry starts.
     line: usize,
 }
 
 /// An entry that changed something, and how things stood before it.
+#[derive(Clone)]
 struct Step {
     entry: String,
     session: Session,
@@ -203,7 +207,7 @@ impl Console {
     fn remember(&mut self, step: Step) {
         let size = 1 + step.session.world.conditions.len() + step.session.world.uses.len();
         let room = (MOST_REMEMBERED / size).clamp(FEWEST_UNDOS, MOST_UNDOS);
-        self.history.push_back(step);
+        self.history.push_back(Arc::new(step));
         self.history.drain(..self.history.len().saturating_sub(room));
     }
 
@@ -212,11 +216,11 @@ impl Console {
         let files = &self.session.declared.files;
         let warnings = match self.history.back_mut() {
             Some(step) if !step.session.declared.files.is_same(files) => {
-                step.session.reload(files)?
+                Arc::make_mut(step).session.reload(files)?
             }
             _ => Vec::new(),
         };
-        Ok(self.history.pop_back().map(|step| {
+        Ok(self.history.pop_back().map(Arc::unwrap_or_clone).map(|step| {
             (self.session, self.seed) = (step.session, step.seed);
             (step.entry, warnings)
         }))

@@ -1,0 +1,31 @@
+//! What the worker calls. It writes a request where `reserve` says, and then calls `answer`.
+
+use std::cell::RefCell;
+
+use crate::Engine;
+
+#[link(wasm_import_module = "worker")]
+unsafe extern "C" {
+    safe fn progress(done: f64, all: f64);
+    /// The bytes last only until it returns.
+    safe fn reply(start: *const u8, length: usize);
+}
+
+thread_local! {
+    static ENGINE: RefCell<Engine> = RefCell::default();
+    static REQUEST: RefCell<Vec<u8>> = RefCell::default();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn reserve(length: usize) -> *mut u8 {
+    REQUEST.set(vec![0; length]);
+    REQUEST.with_borrow_mut(|request| request.as_mut_ptr())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn answer() {
+    let tell = |done, all| progress(done as f64, all as f64);
+    let answer = ENGINE.with_borrow_mut(|engine| engine.answer(&REQUEST.take(), tell));
+    let answer = answer.expect("the page sends only requests");
+    reply(answer.as_ptr(), answer.len());
+}

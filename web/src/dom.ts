@@ -1,0 +1,63 @@
+// Building the page. A string given here is only ever text.
+
+export type Child = Node | string | null | undefined | false;
+
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className = "",
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  return fill(made, ...children);
+}
+
+/** Replaces what `parent` holds. */
+export function fill<Parent extends Element>(parent: Parent, ...children: Child[]): Parent {
+  parent.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
+  return parent;
+}
+
+export function button(className: string, label: Child, action: () => unknown): HTMLButtonElement {
+  return Object.assign(element("button", className, label), { type: "button", onclick: action });
+}
+
+/** An element of `index.html`. */
+export function find<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, id: string): HTMLElementTagNameMap[Tag] {
+  const found = document.querySelector<HTMLElementTagNameMap[Tag]>(`${tag}#${id}`);
+  if (!found) throw new Error(`the page has no ${tag}#${id}`);
+  return found;
+}
+
+/** Words, with what stands in backticks set as code. */
+export function prose(text: string): Child[] {
+  return text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? element("code", "", part) : part));
+}
+
+/** The paragraphs and code blocks of some Markdown. */
+export function blocks(markdown: string): HTMLElement {
+  const each = markdown.matchAll(/(`{3,})\w*\n([^]*?)\n\1|(?:.+\n?)+/g);
+  const block = ([whole, fence, code]: RegExpExecArray) =>
+    fence ? element("pre", "", code) : element("p", "", ...whole.split("**").flatMap(emphasis));
+  const emphasis = (part: string, at: number) => (at % 2 ? element("b", "", ...prose(part)) : prose(part));
+  return element("div", "blocks", ...[...each].map(block));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** About how many columns of code fit across an element. */
+export function columnsIn(holder: Element): number {
+  const [LETTER, MARGINS, FEWEST] = [7.8, 56, 40];
+  return Math.max(FEWEST, Math.floor((holder.clientWidth - MARGINS) / LETTER));
+}
+
+let noticeTimer: number | undefined;
+
+/** Says something at the foot of the page for a few seconds. */
+export function notify(text: string): void {
+  const notice = fill(find("div", "notice"), ...prose(text));
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => fill(notice), 3000 + 40 * text.length);
+}

@@ -1,0 +1,26 @@
+// What a new piece of work can start from, and lines to try with a file.
+import powersThatBe from "../../examples/powers_that_be/homebrew.pow";
+import renegade20 from "../../examples/renegade20/homebrew.pow";
+
+const MOST_SUGGESTIONS = 3;
+
+export const EXAMPLES: Record<string, string> = {
+  "Renegade 20": renegade20,
+  "Powers That Be": powersThatBe,
+  "Empty file": "",
+};
+
+function found(text: string, pattern: RegExp): string[] {
+  const all = [...text.matchAll(pattern)].map(([, line = ""]) => line.trim());
+  return [...new Set(all)].slice(0, MOST_SUGGESTIONS);
+}
+
+/** The uses that a file's tests make. */
+export function linesToPlay(text: string): string[] {
+  return found(text, /^ +(\p{Lu}\S{0,60} uses [^#;{}\n]{1,80})$/gmu);
+}
+
+/** What a file's tests take the odds of. */
+export function linesToMeasure(text: string): string[] {
+  return found(text, /\b(?:chance|mean) \{([^{}\n]{1,200})\}/g);
+}

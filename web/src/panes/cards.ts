@@ -1,0 +1,36 @@
+// The cards of the file's powers, or of any that is looked up.
+import { element, fill, find, prose } from "../dom";
+import type { Engine } from "../engine";
+import { obstacles } from "../problems";
+import type { Project } from "../protocol";
+import { Latest, type Pane } from "./pane";
+
+export class Cards implements Pane {
+  readonly #name = find("input", "card-name");
+  readonly #latest = new Latest();
+
+  constructor(
+    private readonly engine: Engine,
+    project: () => Project,
+  ) {
+    this.#name.oninput = () => this.refresh(project());
+  }
+
+  /** Chooses the card for the next refresh. With no name, that shows the file's own. */
+  lookUp(name = ""): void {
+    this.#name.value = name;
+  }
+
+  async refresh(project: Project): Promise<void> {
+    const [name, deck] = [this.#name.value.trim(), find("div", "deck")];
+    const answer = await this.#latest.of(this.engine.ask({ ask: "cards", project, name }));
+    if (!answer) return;
+    if ("Err" in answer) return void fill(deck, ...obstacles(answer.Err));
+    fill(find("datalist", "card-names"), ...answer.Ok.names.slice(0, 1000).map((name) => new Option(name)));
+    // The engine escapes whatever an author wrote.
+    deck.innerHTML = answer.Ok.html.join("");
+    for (const link of deck.querySelectorAll("a")) link.target = "_blank";
+    const why = name ? `No power, condition or trait is called \`${name}\`.` : "Write a `power`, and its card shows here.";
+    if (answer.Ok.html.length === 0) fill(deck, element("p", "faint", ...prose(why)));
+  }
+}

@@ -1,0 +1,18 @@
+// What the panes beside the editor have in common.
+import type { Answer, Project } from "../protocol";
+
+export interface Pane {
+  /** Brings it up to date with the files. */
+  refresh(project: Project): unknown;
+}
+
+/** Lets a pane drop the answer to a request that a later one has overtaken. */
+export class Latest {
+  #asked?: object;
+
+  async of<Value>(asked: Promise<Answer<Value>>): Promise<Answer<Value> | undefined> {
+    this.#asked = asked;
+    const answer = await asked;
+    return this.#asked === asked ? answer : undefined;
+  }
+}

@@ -1,0 +1,67 @@
+// The characters as they stand in play.
+import { button, type Child, counted, element, fill, find } from "../dom";
+import type { Figure, Sheet } from "../protocol";
+
+const MOST_SHEETS = 24;
+
+function label({ name, title, key }: Figure): string {
+  return `${title ?? name.replaceAll("_", " ")}${key === null ? "" : ` (${key})`}`;
+}
+
+function resourceView(figure: Figure): HTMLElement {
+  const { value, max } = figure;
+  const bar = element("span", "bar");
+  bar.style.setProperty("--share", String(max ? Math.max(0, Number(value) / max) : 0));
+  return element("div", "resource", element("span", "", label(figure)), element("b", "", max === null ? value : `${value} / ${max}`), bar);
+}
+
+function figuresView(heading: string, figures: Figure[]): Child[] {
+  const row = (figure: Figure) => {
+    const base = figure.base !== null && element("small", "", ` from ${figure.base}`);
+    return element("div", "", element("dt", "", label(figure)), element("dd", "", figure.value, base));
+  };
+  return figures.length > 0 ? [element("h4", "", heading), element("dl", "", ...figures.map(row))] : [];
+}
+
+export class Sheets {
+  readonly #view = find("div", "sheets");
+  /** The names of those that are shown in full. */
+  readonly #unfolded = new Set<string>();
+
+  constructor(private readonly showCard: (name: string) => void) {}
+
+  show(sheets: Sheet[]): void {
+    const more = sheets.length - MOST_SHEETS;
+    fill(
+      this.#view,
+      ...sheets.slice(0, MOST_SHEETS).map((sheet) => this.#sheetView(sheet)),
+      more > 0 && element("p", "faint", `and ${counted(more, "other")}: type :sheet NAME`),
+    );
+  }
+
+  #sheetView(sheet: Sheet): HTMLElement {
+    const tags = (kind: "conditions" | "maintained" | "powers" | "readied", prefix = "") =>
+      sheet[kind].map(({ name, text }) => button(`tag ${kind}`, prefix + text, () => this.showCard(name)));
+    const rest = element(
+      "details",
+      "",
+      element("summary", "", "Full sheet"),
+      element("div", "tags", ...tags("powers"), ...tags("readied", "ready: ")),
+      ...figuresView("Stats", sheet.stats),
+      ...figuresView("Derived", sheet.derived),
+      ...figuresView("Rolls", sheet.rolls),
+    );
+    rest.open = this.#unfolded.has(sheet.name);
+    rest.ontoggle = () => this.#unfolded[rest.open ? "add" : "delete"](sheet.name);
+    const view = element(
+      "article",
+      "sheet",
+      element("h3", "", sheet.title ?? sheet.name),
+      ...sheet.resources.filter((figure) => figure.max !== 0).map(resourceView),
+      element("div", "tags", ...tags("conditions"), ...tags("maintained", "maintains ")),
+      rest,
+    );
+    view.ariaLabel = sheet.name;
+    return view;
+  }
+}

@@ -1,0 +1,35 @@
+// The results of the file's tests, which run after every edit.
+import { element, fill, find, prose } from "../dom";
+import { logView, obstacles, placeView, problemView } from "../problems";
+import type { Project, Test } from "../protocol";
+import { engineFor } from "./busy";
+import { Latest, type Pane } from "./pane";
+
+const MOST_SHOWN = 200;
+const NONE = 'This file has no tests yet. One starts `test "what should be true" {`, and holds an `expect`.';
+
+function testView({ name, place, failure, log }: Test): HTMLElement {
+  const mark = Object.assign(element("span", "verdict", failure ? "✗" : "✓"), { role: "img" });
+  mark.ariaLabel = failure ? "failed" : "passed";
+  const heading = element("p", "", mark, element("span", "name", name), placeView(place));
+  return element("div", `test ${failure ? "failed" : "passed"}`, heading, failure && problemView(failure), logView(log));
+}
+
+export class Tests implements Pane {
+  readonly #engine = engineFor(find("section", "tests"));
+  readonly #latest = new Latest();
+
+  async refresh(project: Project): Promise<void> {
+    this.#engine.cancel();
+    const answer = await this.#latest.of(this.#engine.ask({ ask: "tests", project }));
+    if (!answer) return;
+    const [results, badge] = [find("div", "results"), fill(find("span", "test-count"))];
+    if ("Err" in answer) return void fill(results, ...obstacles(answer.Err));
+    if (answer.Ok.length === 0) return void fill(results, element("p", "faint", ...prose(NONE)));
+    const [failed, passed] = [answer.Ok.filter((it) => it.failure), answer.Ok.filter((it) => !it.failure)];
+    const summary = element("h2", "", `${passed.length} passed, ${failed.length} failed`);
+    fill(results, summary, ...[...failed, ...passed].slice(0, MOST_SHOWN).map(testView));
+    badge.className = failed.length > 0 ? "failed" : "passed";
+    fill(badge, failed.length > 0 ? `✗ ${failed.length}` : `✓ ${passed.length}`);
+  }
+}

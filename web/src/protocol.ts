@@ -1,0 +1,135 @@
+// The requests that the engine takes, and its answers. `web/engine/src` is the other side.
+
+export interface Source {
+  name: string;
+  text: string;
+}
+
+/** Files in one folder, and the name of the one in the editor. */
+export interface Project {
+  files: Source[];
+  open: string;
+}
+
+/** A line, from 1, and the UTF-16 units before the place on that line. */
+export type Place = [line: number, column: number];
+
+export interface Range {
+  from: Place;
+  to: Place;
+}
+
+export interface Edit extends Range {
+  text: string;
+}
+
+export interface Note extends Range {
+  file: string;
+  excerpt: [before: string, marked: string, after: string];
+  words: string | null;
+}
+
+export interface Problem {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  help: string | null;
+  note: Note | null;
+  related: Note[];
+  fixes: { title: string; edits: Edit[] }[];
+}
+
+export interface LogEntry {
+  kind: string;
+  depth: number;
+  text: string;
+}
+
+export interface Figure {
+  name: string;
+  title: string | null;
+  key: string | null;
+  value: string;
+  base: string | null;
+  max: number | null;
+}
+
+export interface Sheet
+  extends Record<"resources" | "stats" | "derived" | "rolls", Figure[]>,
+    Record<"conditions" | "maintained" | "powers" | "readied", { name: string; text: string }[]> {
+  name: string;
+  title: string | null;
+}
+
+export interface OddsQuestion {
+  script: string;
+  sweep: string;
+  way: string;
+  all: boolean;
+  trials: number;
+  seed: number;
+}
+
+export interface Odds {
+  svg: string;
+  table: string;
+  warnings: Problem[];
+}
+
+export interface Test {
+  name: string;
+  place: Note;
+  failure: Problem | null;
+  log: LogEntry[];
+}
+
+export type Line = { entry: string; answers: string[] } | { name: string; state: string };
+
+export interface Question {
+  text: string;
+  yes_or_no: boolean;
+  mistake: string | null;
+}
+
+export interface Turn {
+  log: LogEntry[];
+  text: string;
+  notice: string | null;
+  odds: Odds | null;
+  problems: Problem[];
+  command: "save" | "load" | "reload" | "quit" | null;
+  question: Question | null;
+  state: string | null;
+}
+
+export interface Completions {
+  from: number;
+  items: { label: string; text: string; detail: string; doc: string | null }[];
+  partial: boolean;
+}
+
+/** For each request, what it is given and what it answers. */
+export interface Requests {
+  colours: [{ project: Project }, [from: number, to: number, noun: string][]];
+  check: [{ project: Project }, Problem[]];
+  complete: [{ project: Project; offset: number }, Completions];
+  hover: [{ project: Project; offset: number }, { range: Range; markdown: string } | null];
+  format: [{ project: Project }, Edit | null];
+  cards: [{ project: Project; name: string }, { names: string[]; html: string[] }];
+  tests: [{ project: Project }, Test[]];
+  odds: [{ project: Project; question: OddsQuestion; columns: number }, Odds];
+  entries: [{ text: string }, string[] | null];
+  begin: [{ seed: number; state: string | null }, null];
+  sheets: [{ project: Project }, Sheet[]];
+  words: [{ project: Project; text: string }, [from: number, words: string[]]];
+  enter: [{ project: Project; line: Line; columns: number }, Turn];
+}
+
+export type Request<Ask extends keyof Requests = keyof Requests> = {
+  [Each in Ask]: { ask: Each } & Requests[Each][0];
+}[Ask];
+
+export type Answer<Value> = { Ok: Value } | { Err: Problem[] };
+
+/** What a worker sends. After a `crash` it is of no more use. */
+export type Report = { answer: Answer<unknown> } | { share: number } | { crash: string };
