@@ -12,6 +12,7 @@ mod fmt;
 mod language;
 mod library;
 mod lsp;
+mod mutants;
 mod pow;
 mod repl;
 mod run;
