@@ -12,6 +12,7 @@ pub(crate) mod odds;
 pub(crate) mod pages;
 mod printable;
 pub(crate) mod run;
+pub(crate) mod runaways;
 pub(crate) mod state;
 pub(crate) mod sweep;
 pub(crate) mod syntax;

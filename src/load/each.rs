@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use super::loaded::{Loaded, Stage};
 use super::order::{self, Order};
 use super::store::{MUCH_TEXT, Store};
+use crate::diagnostic::runaways::Runaways;
 use crate::diagnostic::{self, Diagnostic};
 use crate::parallel;
 use crate::source::{FileId, library};
@@ -65,9 +66,11 @@ pub(super) fn visit<T: Send>(
     let large =
         store.modules.values().map(|it| it.unit.source.text.len()).sum::<usize>() > MUCH_TEXT;
     let (mut visited, mut diagnostics) = (Vec::new(), Vec::new());
+    let runaways = Runaways::default();
     let mut branches = fork(&Stage::default(), 0, programs);
     while !branches.is_empty() {
-        let growths = parallel::map(branches, large, |branch| branch.grow(store, &visit));
+        let growths =
+            parallel::map(branches, large, |branch| branch.grow(store, &runaways, &visit));
         branches = Vec::new();
         for growth in growths {
             visited.extend(growth.visited);
@@ -94,16 +97,23 @@ impl Program {
 }
 
 impl Branch {
-    /// Checks as far as the programs agree, and visits the one that ends there.
-    fn grow<T>(self, store: &Store, visit: impl Fn(&Loaded) -> T) -> Growth<T> {
+    /// Checks as far as the programs agree, and visits the one that ends there. Once too many
+    /// programs have had consts or sheets that never end, no more are evaluated or visited.
+    fn grow<T>(
+        self,
+        store: &Store,
+        runaways: &Runaways,
+        visit: impl Fn(&Loaded) -> T,
+    ) -> Growth<T> {
         let end = self.shared_length();
         let files = &self.programs[0].order.files[self.length..end];
         let (stage, mut diagnostics) = self.stage.extend(store, files);
         let (ended, longer): (Vec<_>, _) =
             self.programs.into_iter().partition(|program| program.order.files.len() == end);
         let mut visited = Vec::new();
-        for program in ended {
+        for program in ended.into_iter().take_while(|_| !runaways.are_too_many()) {
             let loaded = Loaded::new(stage.clone(), &store.sources, program.roots, diagnostics);
+            runaways.note(&loaded.diagnostics);
             visited.push(visit(&loaded));
             diagnostics = loaded.diagnostics;
         }

@@ -15,6 +15,7 @@ use super::failure::{Failure, Outcome, verdict};
 use super::output;
 use super::paths::{Each, Settings};
 use crate::check::typed::Test;
+use crate::diagnostic::runaways::Runaways;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::load::Loaded;
 use crate::parallel;
@@ -65,6 +66,8 @@ struct Case {
 struct Batch {
     cases: Vec<Case>,
     declared: usize,
+    /// Those left out because too many others never ended.
+    abandoned: usize,
     coverage: Coverage,
 }
 
@@ -80,11 +83,13 @@ struct Report<'a> {
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let (mut workspace, roots) = arguments.paths.read()?;
     let trees = roots.iter().map(|&file| (file, workspace.unit(file).ast.clone())).collect();
+    let runaways = Runaways::default();
     let (batches, diagnostics) =
-        arguments
-            .settings
-            .visit_each(&mut workspace, &roots, |loaded| arguments.batch(loaded, &trees))?;
+        arguments.settings.visit_each(&mut workspace, &roots, |loaded| {
+            arguments.batch(loaded, &trees, &runaways)
+        })?;
     let declared: usize = batches.iter().map(|batch| batch.declared).sum();
+    let abandoned: usize = batches.iter().map(|batch| batch.abandoned).sum();
     let report = Report::new(batches, diagnostics, workspace.sources(), arguments.coverage);
     if let Some(filter) = &arguments.filter
         && report.cases.is_empty()
@@ -104,6 +109,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if !matches!(arguments.format, Format::Human) {
         output::note(&report.totals());
     }
+    if abandoned > 0 {
+        let tests = counted(abandoned, "test");
+        output::note(&format!(
+            "{tests} did not run, because several others ran into the limit on work"
+        ));
+    }
     let passed = report.failed() == 0 && report.errors() == 0;
     // The process is about to end, which frees a large project sooner than dropping it does.
     std::mem::forget(workspace);
@@ -111,7 +122,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 }
 
 impl Arguments {
-    fn batch(&self, loaded: &Loaded, trees: &FxHashMap<FileId, Arc<ast::File>>) -> Batch {
+    fn batch(
+        &self,
+        loaded: &Loaded,
+        trees: &FxHashMap<FileId, Arc<ast::File>>,
+        runaways: &Runaways,
+    ) -> Batch {
         if loaded.has_errors() {
             return Batch::default();
         }
@@ -126,7 +142,9 @@ impl Arguments {
         if !tests.is_empty() {
             let engine = self.engine(loaded);
             let large = tests.len() > MANY_TESTS;
-            batch.cases = parallel::map(tests, large, |test| Case::run(test, &engine));
+            let cases = parallel::map(tests, large, |test| Case::run(test, &engine, runaways));
+            batch.abandoned = cases.iter().filter(|case| case.is_none()).count();
+            batch.cases = cases.into_iter().flatten().collect();
             batch.coverage.record(&engine);
         }
         batch
@@ -141,10 +159,14 @@ impl Arguments {
 }
 
 impl Case {
-    fn run(test: &Test, engine: &Engine) -> Self {
+    fn run(test: &Test, engine: &Engine, runaways: &Runaways) -> Option<Self> {
+        if runaways.are_too_many() {
+            return None;
+        }
         let start = Instant::now();
         let result = TestResult::of(test, engine);
-        Self { result, time: start.elapsed() }
+        runaways.note(result.failure.as_slice());
+        Some(Self { result, time: start.elapsed() })
     }
 
     fn failed(&self) -> bool {
