@@ -37,6 +37,8 @@ pub(super) struct Builder<'a> {
     pub variables: Vec<Register>,
     /// How many more bodies may be copied in place of a call.
     pub inlining: u32,
+    /// How many defaults have been copied for the one that is being copied, counting itself.
+    pub defaults: usize,
     /// Whether a function is being copied in place of its call, for the sake of the log.
     pub in_call: bool,
     instructions: Vec<Instruction>,
@@ -87,6 +89,7 @@ impl<'a> Builder<'a> {
             pinned: Vec::new(),
             variables: Vec::new(),
             inlining: 2_000,
+            defaults: 0,
             in_call: false,
             instructions: Vec::new(),
             spans: Vec::new(),

@@ -311,13 +311,27 @@ impl<'a> Builder<'a> {
         let mut values = Vec::with_capacity(given.len());
         for (parameter, value) in parameters.iter().zip(given) {
             let value = value.unwrap_or_else(|| match &parameter.default {
-                Some(default) if self.may_inline() => self.body(default, &values),
-                _ => self.value(Op::Broken, []),
+                Some(default) => self.default(default, &values),
+                None => self.value(Op::Broken, []),
             });
             values.push(value);
         }
         self.span = span;
         values
+    }
+
+    /// A default is copied to where it is needed, with any that it needs in turn.
+    fn default(&mut self, default: &'a Body, earlier: &[Arg]) -> Arg {
+        let outer = self.defaults;
+        if outer >= MAX_DEFAULTS {
+            return self.value(Op::DeepDefaults, []);
+        }
+        self.defaults += 1;
+        let value = self.body(default, earlier);
+        if outer == 0 {
+            self.defaults = 0;
+        }
+        value
     }
 
     pub(super) fn may_inline(&mut self) -> bool {

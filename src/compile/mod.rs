@@ -34,3 +34,6 @@ pub(crate) use op::*;
 pub(crate) use power::{Due, MaintainCode, PowerFrame, Upkeep};
 pub(crate) use script::{Inquiry, Subject};
 pub(crate) use status::{HandlerCode, ModifierCode, PartsCode, StatusFrame, Watched};
+
+/// The most defaults that working out one default may take.
+pub(crate) const MAX_DEFAULTS: usize = 256;

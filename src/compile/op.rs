@@ -96,6 +96,8 @@ pub(crate) enum Op {
     Return,
     /// Code in which the checker found a mistake.
     Broken,
+    /// Stands for a default that is past the limit.
+    DeepDefaults,
 
     // State. A cell is `[creature, index]` or `[register]`.
     /// `[cell]`
@@ -369,6 +371,15 @@ impl Op {
 
     /// Whether the next instruction can follow this one.
     pub(super) fn falls_through(&self) -> bool {
-        !matches!(self, Op::Jump | Op::Loop | Op::Return | Op::Refuse | Op::Broken | Op::Unexpected)
+        !matches!(
+            self,
+            Op::Jump
+                | Op::Loop
+                | Op::Return
+                | Op::Refuse
+                | Op::Broken
+                | Op::DeepDefaults
+                | Op::Unexpected
+        )
     }
 }

@@ -95,6 +95,7 @@ pub(crate) enum RunMistake {
 pub(crate) enum Limit {
     Calls(usize),
     Formulas(usize),
+    Defaults(usize),
     Events(usize),
     Digits(usize),
     Items(usize),
@@ -226,6 +227,10 @@ impl Limit {
                     "more than {most} sheet values, bounds and modifiers each wait on the next"
                 ),
             ),
+            Self::Defaults(most) => {
+                past(it, format!("one default takes more than {most} others to work out"))
+                    .help("give the argument where the function is called")
+            }
             Self::Events(most) => past(
                 it,
                 format!("more than {most} events are under way, each fired in answer to the last"),

@@ -69,7 +69,8 @@ impl World {
         if self.deadlines().all(|left| left <= horizon) {
             return;
         }
-        let conditions = self.conditions.edit().iter_mut().map(|it| &mut it.timers);
+        let conditions =
+            self.conditions.timers_near(|it| it.deadlines().any(|left| left > horizon));
         for timers in conditions.chain(self.uses.edit().iter_mut().map(|it| &mut it.timers)) {
             timers.expiry.take_if(|expiry| expiry.left > horizon);
             timers
@@ -189,8 +190,9 @@ impl<'a> Machine<'a> {
             self.world.acted.insert(at, of);
         }
         let awaited = Until { event: None, of };
-        if self.world.conditions.iter().any(|it| it.until.contains(&awaited)) {
-            let all = self.world.conditions.edit().iter_mut().flat_map(|it| &mut it.until);
+        let waiting = self.world.conditions.watched().filter(|(_, it)| it.until.contains(&awaited));
+        for at in waiting.map(|(at, _)| at).collect::<SmallVec<[_; 2]>>() {
+            let all = self.world.conditions.until_at(at).iter_mut();
             all.filter(|until| **until == awaited)
                 .for_each(|until| until.event = Some(EventId::TURN_END));
         }
@@ -270,9 +272,7 @@ impl<'a> Machine<'a> {
         self.charge(
             4 + self.world.conditions.len() + self.world.uses.len() + self.world.spent.len(),
         )?;
-        if self.world.conditions.iter().any(|it| it.timers.is_running()) {
-            self.world.conditions.edit().iter_mut().for_each(|it| it.timers.count_down(ticks));
-        }
+        self.world.conditions.timers_near(Timers::is_running).for_each(|it| it.count_down(ticks));
         let image = self.image;
         let ages = |it: &Active| {
             !self.counters.is_forking() || image.using(it.this.power).maintain.reads_elapsed
@@ -328,7 +328,8 @@ impl<'a> Machine<'a> {
         if due.is_empty() {
             return;
         }
-        let conditions = self.world.conditions.edit().iter_mut().map(|it| &mut it.timers);
+        let is_due = |it: &Timers| it.beats.iter().any(|beat| beat.left == 0);
+        let conditions = self.world.conditions.timers_near(is_due);
         for timers in conditions.chain(self.world.uses.edit().iter_mut().map(|it| &mut it.timers)) {
             timers
                 .beats

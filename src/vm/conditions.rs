@@ -13,6 +13,8 @@ use crate::diagnostic::run::{Limit, RunMistake};
 
 /// The most applications in play at once.
 const MAX_APPLICATIONS: usize = 200_000;
+/// About how long it takes to apply a condition and, later, to end it.
+const APPLYING_STEPS: usize = 24;
 
 impl<'a> Machine<'a> {
     /// The registers of `StatusFrame`.
@@ -180,9 +182,10 @@ impl<'a> Machine<'a> {
         if self.world.conditions.len() >= MAX_APPLICATIONS {
             return Err(RunMistake::TooLarge(Limit::Applications(MAX_APPLICATIONS)).into());
         }
-        all.into_iter().for_each(|applied| self.world.insert(applied, &self.engine.layout));
+        all.into_iter()
+            .for_each(|applied| self.world.conditions.insert(applied, &self.engine.layout));
         self.statuses_changed(bearer);
-        self.charge(self.world.borne(bearer).len())
+        self.charge(APPLYING_STEPS + self.world.borne(bearer).len())
     }
 
     /// Takes out an application, and after it all that came with it.
@@ -190,7 +193,7 @@ impl<'a> Machine<'a> {
         let mut family: SmallVec<[Applied; 1]> = SmallVec::new();
         let mut next = self.world.find(bearer, handle);
         while let Some(at) = next {
-            family.push(self.world.conditions.edit().remove(at));
+            family.push(self.world.conditions.remove(at));
             let is_child =
                 |&at: &usize| family.iter().any(|it| it.handle == self.world.conditions[at].parent);
             next = self.world.borne(bearer).find(is_child);
@@ -269,6 +272,7 @@ impl<'a> Machine<'a> {
     ) -> Flow<'a> {
         match holder {
             Holder::Condition(bearer, handle) => {
+                self.charge(self.world.borne(bearer).len() / 4)?;
                 let Some(at) = self.world.find(bearer, handle) else { return Ok(()) };
                 if !self.is_in_force(at)? {
                     return Ok(());

@@ -96,8 +96,8 @@ impl<'a> Machine<'a> {
     /// Schedules step 5 now, so that it ends only what is already lasting.
     pub(super) fn finish_event(&mut self, ends: impl Fn(&Until) -> bool) {
         self.tasks.push(Task::Settle);
-        let ending = self.world.conditions.iter().filter(|it| it.until.iter().any(&ends));
-        let ending: Tasks = ending.map(|it| Task::End(it.holder(), Reason::Expired)).collect();
+        let ending = self.world.conditions.watched().filter(|(_, it)| it.until.iter().any(&ends));
+        let ending: Tasks = ending.map(|(_, it)| Task::End(it.holder(), Reason::Expired)).collect();
         self.schedule(ending);
     }
 
@@ -134,7 +134,7 @@ impl<'a> Machine<'a> {
         if !listeners.refills.is_empty() || self.has_spent(subject, event) {
             self.tasks.push(Task::Reset(subject, event));
         }
-        self.charge(self.world.conditions.len() / 8)
+        Ok(())
     }
 
     /// Who may hear an event on `subject`, in the order declared.
@@ -256,9 +256,10 @@ impl<'a> Machine<'a> {
                 .filter(|(_, it)| it.event == event && (it.any || me == subject));
             found.extend(heard.map(|(position, _)| (me, order, holder, position)));
         };
-        let all = 0..self.world.conditions.len();
-        let range = if self.listeners(event).overheard { all } else { self.world.borne(subject) };
-        for applied in &self.world.conditions[range.clone()] {
+        let (conditions, overheard) = (&self.world.conditions, self.listeners(event).overheard);
+        let own = &conditions[if overheard { 0..0 } else { self.world.borne(subject) }];
+        let steps = if overheard { conditions.len() } else { own.len() };
+        for applied in overheard.then(|| conditions.iter()).into_iter().flatten().chain(own) {
             let handlers = &self.image.status(applied.status).parts.handlers;
             if !handlers.is_empty() && self.is_heard(applied) {
                 listen(
@@ -269,7 +270,8 @@ impl<'a> Machine<'a> {
                 );
             }
         }
-        for Active { this, .. } in self.world.uses.iter() {
+        let uses = self.world.uses.iter().filter(|it| overheard || it.this.owner == subject);
+        for Active { this, .. } in uses {
             let handlers = &self.image.using(this.power).maintain.parts.handlers;
             listen(
                 this.owner,
@@ -282,7 +284,7 @@ impl<'a> Machine<'a> {
         self.schedule(
             found.into_iter().map(|(.., holder, position)| Task::Handle(holder, position)),
         );
-        self.charge(range.len() + self.world.uses.len())
+        self.charge(steps + self.world.uses.len() / 8)
     }
 }
 

@@ -6,8 +6,8 @@ use smallvec::smallvec;
 
 use super::*;
 use crate::check::typed::*;
-use crate::compile::{Arg, Instruction, Op};
-use crate::diagnostic::run::RunMistake;
+use crate::compile::{Arg, Instruction, MAX_DEFAULTS, Op};
+use crate::diagnostic::run::{Limit, RunMistake};
 
 impl<'a> Machine<'a> {
     /// The commonest instructions, which are worth keeping in the loop.
@@ -25,7 +25,7 @@ impl<'a> Machine<'a> {
             Op::Compare(comparison) => {
                 let order = match (self.small(args[0]), self.small(args[1])) {
                     (Some(left), Some(right)) => left.cmp(&right),
-                    _ => self.get(args[0]).compare(&self.get(args[1])),
+                    _ => self.compare(&self.get(args[0]), &self.get(args[1]))?,
                 };
                 holds(*comparison, order).into()
             }
@@ -199,6 +199,9 @@ impl<'a> Machine<'a> {
                 self.outer.push(std::mem::replace(&mut self.world, self.engine.start.clone()))
             }
             Op::Leave => self.world = self.outer.pop().ok_or(RunMistake::Unchecked)?,
+            Op::DeepDefaults => {
+                return Err(RunMistake::NestedTooDeep(Limit::Defaults(MAX_DEFAULTS)).into());
+            }
             Op::Note(note) => self.note(note, args),
             _ => unreachable!("every instruction has its arm"),
         }

@@ -77,6 +77,7 @@ impl<'a> Machine<'a> {
     }
 
     fn copies(&mut self, who: CreatureId, power: PowerId) -> Flow<'a, Copies> {
+        self.charge(self.world.creature(who).known.len() / 16)?;
         let learned = (0..).zip(self.world.creature(who).copies(power)).map(|(copy, _)| copy);
         let learned: Copies = learned
             .filter(|&copy| self.judging != Some(PowerValue::new(who, power, copy)))
@@ -146,7 +147,6 @@ impl<'a> Machine<'a> {
             learned.chain(others).filter(|&power| self.fits(power, filter)).collect();
         powers.sort_unstable();
         powers.dedup();
-        self.charge(powers.len() * self.world.creature(who).known.len() / 8)?;
         let mut all = Vec::new();
         for power in powers {
             all.extend(
@@ -233,6 +233,7 @@ impl<'a> Machine<'a> {
     ) -> Flow<'a> {
         let (code, power) = (self.image.learning(order.power), order.power);
         let count = self.world.creature(who).copies(power).count();
+        self.charge(count * count / 16)?;
         let current = |this: &Self, copy| this.training(PowerValue::new(who, power, copy));
         let raised = match (count, code.repeatable) {
             (0, _) => None,
@@ -344,11 +345,11 @@ impl<'a> Machine<'a> {
         if passives.is_empty() {
             return Ok(());
         }
-        let is_granted = |it: &Applied| {
-            it.bearer == owner && it.parent != Handle::NONE && passives.contains(&it.status)
-        };
-        if self.world.conditions[self.world.borne(owner)].iter().any(is_granted) {
-            self.world.conditions.edit().retain(|it| !is_granted(it));
+        for at in self.world.borne(owner).rev() {
+            let Applied { parent, status, .. } = &self.world.conditions[at];
+            if *parent != Handle::NONE && passives.contains(status) {
+                self.world.conditions.remove(at);
+            }
         }
         self.put_in_play(owner, all)
     }

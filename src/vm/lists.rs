@@ -1,5 +1,6 @@
 //! Lists and text, and the built-in functions over them.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -10,6 +11,8 @@ use crate::compile::{Arg, Piece, Register};
 use crate::diagnostic::run::{Limit, RunMistake};
 
 const MAX_ITEMS: usize = 1_000_000;
+/// So that the limit on steps also keeps lists within memory.
+const STEPS_PER_ITEM: usize = 3;
 const MAX_TEXT_BYTES: usize = 1_000_000;
 
 /// An item by its position from 1.
@@ -38,7 +41,7 @@ impl<'a> Machine<'a> {
         if items > MAX_ITEMS {
             return Err(RunMistake::TooLarge(Limit::Items(MAX_ITEMS)).into());
         }
-        self.charge(items)
+        self.charge(items * STEPS_PER_ITEM)
     }
 
     pub(super) fn list(&mut self, items: Vec<Value>) -> Flow<'a, Value> {
@@ -70,6 +73,15 @@ impl<'a> Machine<'a> {
             )?;
         }
         Ok(Value::list((first..=last).map(Value::Int)))
+    }
+
+    #[inline(never)]
+    pub(super) fn compare(&mut self, left: &Value, right: &Value) -> Flow<'a, Ordering> {
+        self.charge(match left {
+            Value::Ratio(ratio) => number::steps(ratio),
+            _ => weight(std::slice::from_ref(left)),
+        })?;
+        Ok(left.compare(right))
     }
 
     pub(super) fn contains(&mut self, list: &Value, item: &Value) -> Flow<'a, bool> {

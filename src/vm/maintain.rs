@@ -108,10 +108,10 @@ impl<'a> Machine<'a> {
             let tied = self
                 .world
                 .conditions
-                .iter()
-                .filter(|it| it.tied == handle && handle != Handle::NONE);
+                .watched()
+                .filter(|(_, it)| it.tied == handle && handle != Handle::NONE);
             let ends: SmallVec<[Task; 2]> =
-                tied.map(|it| Task::End(it.holder(), Reason::Lapsed)).collect();
+                tied.map(|(_, it)| Task::End(it.holder(), Reason::Lapsed)).collect();
             self.schedule(ends);
         }
     }
@@ -184,7 +184,7 @@ impl<'a> Machine<'a> {
         if let Some(holder) = self.lapsed()? {
             self.schedule([Task::End(holder, Reason::Lapsed), Task::Settle]);
         }
-        self.charge((self.world.conditions.len() + self.world.uses.len()) / 8)
+        self.charge(self.world.conditions.watching_steps() + self.world.uses.len() / 8)
     }
 
     fn lapsed(&mut self) -> Flow<'a, Option<Holder>> {
@@ -195,7 +195,8 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        for at in 0..self.world.conditions.len() {
+        let guarded = self.world.conditions.watched().filter(|(_, it)| !it.guards.is_empty());
+        for at in guarded.map(|(at, _)| at).collect::<SmallVec<[_; 8]>>() {
             for position in 0..self.world.conditions[at].guards.len() {
                 let code =
                     &self.image.guard(&self.world.conditions[at].guards[position].guard).code;

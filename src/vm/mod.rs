@@ -9,6 +9,7 @@
 //! instruction or a task reads all that it needs before it changes anything, since reading a
 //! counter may stop the machine, after which that step starts again.
 
+mod applications;
 mod clock;
 mod conditions;
 mod costs;

@@ -69,6 +69,15 @@ pub(crate) fn ticks(seconds: &Value) -> Result<i64, RunMistake> {
         .ok_or(RunMistake::TooLarge(Limit::Time))
 }
 
+fn bits(ratio: &RBig) -> usize {
+    ratio.numerator().bit_len().max(ratio.denominator().bit_len())
+}
+
+/// What its length adds to the work of reckoning with a fraction.
+pub(super) fn steps(ratio: &RBig) -> usize {
+    (bits(ratio) / 64).pow(2)
+}
+
 impl<'a> Machine<'a> {
     pub(super) fn exact(
         &mut self,
@@ -95,11 +104,10 @@ impl<'a> Machine<'a> {
             Arithmetic::Divide => left / right,
             Arithmetic::Mod => &left - RBig::from((&left / &right).floor()) * right,
         };
-        let bits = result.numerator().bit_len().max(result.denominator().bit_len());
-        if bits > MAX_DIGITS * 10 / 3 {
+        if bits(&result) > MAX_DIGITS * 10 / 3 {
             return Err(RunMistake::TooLarge(Limit::Digits(MAX_DIGITS)).into());
         }
-        self.charge(20 + (bits / 64).pow(2))?;
+        self.charge(20 + steps(&result))?;
         Ok(result.into())
     }
 

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::applications::Applications;
 use super::{Handle, PowerValue, Shared, Value};
 use crate::check::typed::*;
-use crate::compile::{Layout, StatusId};
+use crate::compile::StatusId;
 
 /// Timers and the clock count milliseconds.
 pub(crate) const TICKS_PER_SECOND: i64 = 1_000;
@@ -18,8 +19,7 @@ pub(crate) const TICKS_PER_SECOND: i64 = 1_000;
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct World {
     pub creatures: Shared<Vec<Shared<Creature>>>,
-    /// In the order of `Applied::place`, and then as applied.
-    pub conditions: Shared<Vec<Applied>>,
+    pub conditions: Applications,
     /// Oldest first.
     pub uses: Shared<Vec<Active>>,
     /// Sorted.
@@ -173,11 +173,6 @@ impl Applied {
             guards,
         }
     }
-
-    /// Conditions are sorted as declared, except that the latest `=` modifier must be told.
-    fn place(&self, layout: &Layout) -> (CreatureId, u32) {
-        (self.bearer, if layout.status(self.status).replaces { u32::MAX } else { self.status.0 })
-    }
 }
 
 impl World {
@@ -209,8 +204,7 @@ impl World {
     /// Where a creature's applications stand in `conditions`.
     #[inline]
     pub(crate) fn borne(&self, bearer: CreatureId) -> Range<usize> {
-        let first = self.conditions.partition_point(|it| it.bearer < bearer);
-        first..first + self.conditions[first..].partition_point(|it| it.bearer == bearer)
+        self.conditions.borne(bearer)
     }
 
     /// A creature's applications of one status, oldest first.
@@ -228,13 +222,12 @@ impl World {
     }
 
     pub(crate) fn find_use(&self, handle: Handle) -> Option<usize> {
-        self.uses.iter().position(|it| it.this.active == handle)
-    }
-
-    /// Adds an application as the latest of its kind.
-    pub(crate) fn insert(&mut self, applied: Applied, layout: &Layout) {
-        let at = self.conditions.partition_point(|it| it.place(layout) <= applied.place(layout));
-        self.conditions.edit().insert(at, applied);
+        if handle == Handle::NONE {
+            return None;
+        }
+        // Handles rise with age, unless one use began within another.
+        let likely = self.uses.binary_search_by_key(&handle.0, |it| it.this.active.0).ok();
+        likely.or_else(|| self.uses.iter().position(|it| it.this.active == handle))
     }
 
     pub(crate) fn spend(&mut self, spent: Spent) {

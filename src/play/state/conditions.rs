@@ -210,7 +210,7 @@ impl<'a> Restorer<'a> {
 
     pub(super) fn start_timers(&mut self) {
         let SavedTimers { mut groups, group_of } = std::mem::take(&mut self.timers);
-        for at in 0..self.world().conditions.len() {
+        for at in self.world().conditions.positions().collect::<Vec<_>>() {
             let applied = self.world().conditions[at].clone();
             let every = &self.engine.logged.status(applied.status).parts.every;
             if every.is_empty() {
@@ -230,7 +230,7 @@ impl<'a> Restorer<'a> {
                 [rules],
                 |this, rules| {
                     let beats = this.beats(rules, &this.machine.status_frame(&applied), saved)?;
-                    this.machine.world.conditions.edit()[at].timers.beats = beats;
+                    this.machine.world.conditions.timers_at(at).beats = beats;
                     Ok(())
                 },
             );

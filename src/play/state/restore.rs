@@ -52,7 +52,7 @@ pub(crate) fn restore(
     state: &State,
     variables: &[SavedVariable],
 ) -> Result<Restored, Vec<Diagnostic>> {
-    let world = World { conditions: Shared::default(), ..engine.start.clone() };
+    let world = World { conditions: Default::default(), ..engine.start.clone() };
     let mut restorer = Restorer {
         checked,
         engine,
