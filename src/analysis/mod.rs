@@ -83,14 +83,10 @@ pub(crate) fn simulate(query: &Query, sampling: &Sampling) -> Result<Findings, B
 }
 
 /// The value of the `chance` or `mean` block that a machine has stopped at.
+///
+/// Where some of the probability was cut off, it is the simplest fraction within 1e-11.
 pub(crate) fn measure(machine: &Machine, inquiry: &Inquiry) -> Result<Value, Box<Diagnostic>> {
-    mean(&Query::at(machine, inquiry))
-}
-
-/// The mean of a script's value. Where some of the probability was cut off, it is the simplest
-/// fraction within 1e-11.
-pub(crate) fn mean(query: &Query) -> Result<Value, Box<Diagnostic>> {
-    let findings = odds(query, true)?;
+    let findings = odds(&Query::at(machine, inquiry), true)?;
     let mean = findings.reports.into_iter().next().and_then(|it| it.exact_mean).unwrap_or_default();
     if findings.unresolved == 0.0 {
         return Ok(mean.into());

@@ -29,19 +29,21 @@ impl PowerFrame {
     pub(crate) const SAVE: Register = 8;
     pub(crate) const VARIABLES: Register = 11;
 
-    pub(crate) fn new(image: &Image, id: PowerId) -> Self {
-        let power = &image.program.powers[id];
+    fn new(image: &Image, id: PowerId) -> Self {
+        let bodies = footprint::bodies(&image.program.powers[id]);
+        let footprint = Footprint::of(&image.program, &image.layout, bodies, Follow::Reads);
+        Self { footprint, ..Self::for_probes(&image.program, id) }
+    }
+
+    /// Only the registers, which is all that code for a lone expression needs.
+    pub(crate) fn for_probes(program: &Program, id: PowerId) -> Self {
+        let power = &program.powers[id];
         let mut frame = Self {
             power: id,
             variables: power.inputs.clone(),
             single: false,
             maintained: false,
-            footprint: Footprint::of(
-                &image.program,
-                &image.layout,
-                footprint::bodies(power),
-                Follow::Reads,
-            ),
+            footprint: Footprint::default(),
         };
         for clause in &power.clauses {
             match &clause.kind {

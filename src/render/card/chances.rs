@@ -11,7 +11,7 @@ use super::Line;
 use crate::analysis::{self, Query};
 use crate::check::typed::*;
 use crate::compile::clause_bodies;
-use crate::diagnostic::listed;
+use crate::diagnostic::{Diagnostic, listed};
 use crate::render::words::{Link, Phrase, title};
 use crate::source::Span;
 use crate::vm::{Engine, PowerValue, Value, World};
@@ -20,6 +20,8 @@ use crate::vm::{Engine, PowerValue, Value, World};
 const MAX_TARGETS: usize = 8;
 /// How many values are tried for an input that has no default.
 const MAX_VALUES: usize = 8;
+
+type Worked<T> = Result<T, Box<Diagnostic>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Roll {
@@ -148,36 +150,41 @@ impl Trial {
         let is_personal = self.roll == Roll::Save
             || ["the target", "each target"].iter().any(|it| roll.to_string().contains(it))
             || roll.links().any(|link| matches!(link, Link::Definition(_)));
-        let (program, targets) = (&*self.engine.program, self.targets(this));
-        let row = |case: Case| {
-            let mut groups: Vec<(String, Vec<String>)> = Vec::new();
-            for &target in &targets {
-                let Some(chance) = self.chance(this, &case, target).map(|it| percentage(&it))
-                else {
-                    continue;
-                };
-                let name = target.map(|id| title(&program.creatures[id].heading));
-                match groups.iter_mut().find(|(it, _)| *it == chance) {
-                    Some((_, names)) => names.extend(name),
-                    None => groups.push((chance, name.into_iter().collect())),
-                }
-            }
-            let is_general =
-                |names: &[String]| names.is_empty() || (groups.len() == 1 && !is_personal);
+        let rows = self.cases(this).into_iter().map(|case| {
+            let groups = self.by_target(this, &case)?;
             let word = if self.roll == Roll::Check { "against" } else { "for" };
-            let group = |(chance, names): &(String, Vec<String>)| match is_general(names) {
-                true => chance.clone(),
-                false => format!("{chance} {word} {}", listed(names, "or")),
+            let group = |(chance, names): &(String, Vec<String>)| {
+                let is_general = names.is_empty() || (groups.len() == 1 && !is_personal);
+                if is_general {
+                    chance.clone()
+                } else {
+                    format!("{chance} {word} {}", listed(names, "or"))
+                }
             };
-            let chances = groups.iter().map(group).collect::<Vec<_>>().join(", ");
-            let with = if case.words.is_empty() {
-                String::new()
-            } else {
-                format!(" with {}", listed(case.words, "and"))
+            let mut row = groups.iter().map(group).collect::<Vec<_>>().join(", ");
+            if !row.is_empty() && !case.words.is_empty() {
+                row += &format!(" with {}", listed(case.words, "and"));
+            }
+            Ok(row.into())
+        });
+        // The first error ends the search, since work that is too large takes seconds to refuse.
+        rows.collect::<Worked<_>>().unwrap_or_default()
+    }
+
+    /// Each chance, with the targets that it holds for.
+    fn by_target(&self, this: PowerValue, case: &Case) -> Worked<Vec<(String, Vec<String>)>> {
+        let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+        for target in self.targets(this) {
+            let Some(chance) = self.chance(this, case, target)?.map(|it| percentage(&it)) else {
+                continue;
             };
-            (!groups.is_empty()).then(|| Phrase::from(chances + &with))
-        };
-        self.cases(this).into_iter().filter_map(row).collect()
+            let name = target.map(|id| title(&self.engine.program.creatures[id].heading));
+            match groups.iter_mut().find(|(it, _)| *it == chance) {
+                Some((_, names)) => names.extend(name),
+                None => groups.push((chance, name.into_iter().collect())),
+            }
+        }
+        Ok(groups)
     }
 
     /// The other characters; the user, if there are none; `None` if the power picks for itself.
@@ -233,8 +240,13 @@ impl Trial {
         cases
     }
 
-    /// The chance that the use is `Done`, given that it is not refused.
-    fn chance(&self, this: PowerValue, case: &Case, target: Option<CreatureId>) -> Option<RBig> {
+    /// The chance that the use is `Done`, given that it is not refused, unless it always is.
+    fn chance(
+        &self,
+        this: PowerValue,
+        case: &Case,
+        target: Option<CreatureId>,
+    ) -> Worked<Option<RBig>> {
         let power = expr(
             ExprKind::Power { owner: Box::new(creature(this.owner)), power: this.power },
             Type::Power(this.power),
@@ -244,24 +256,20 @@ impl Trial {
         let command =
             Command { who: creature(this.owner), verb: Verb::Try, power, arguments, targets };
         let tried = expr(ExprKind::Command(Box::new(command)), Type::Bool);
-        let outcome = |kind| expr(kind, Type::Enum(EnumId::OUTCOME));
-        let is_done = equal(
-            outcome(ExprKind::Context(Context::Outcome)),
-            outcome(ExprKind::Variant(EnumId::OUTCOME, 0)),
-        );
-        let done = expr(
-            ExprKind::And(Box::new(tried.clone()), Box::new(expr(is_done, Type::Bool))),
-            Type::Bool,
-        );
-        let made = self.measure(tried).filter(|chance| !chance.is_zero())?;
-        Some(self.measure(done)? / made)
-    }
-
-    fn measure(&self, claim: Expr) -> Option<RBig> {
-        let (engine, body) = (&self.engine, Body { locals: Vec::new(), expr: claim });
+        let outcome = expr(ExprKind::Context(Context::Outcome), Type::Enum(EnumId::OUTCOME));
+        let script = expr(ExprKind::Block(vec![tried, outcome]), Type::Enum(EnumId::OUTCOME));
+        let (engine, body) = (&self.engine, Body { locals: Vec::new(), expr: script });
         let (inquiry, world) = (&engine.quiet.inquiry(&body, 0), engine.start.clone());
         let query = Query { engine, inquiry, world, variables: Vec::new(), interrupt: None };
-        analysis::mean(&query).ok().map(|chance| chance.ratio())
+        let findings = analysis::odds(&query, true)?;
+        let [done, failed] = [0, 1].map(|variant| {
+            let mut outcomes = findings.reports.iter().flat_map(|report| &report.outcomes);
+            let exact =
+                outcomes.find(|it| it.value == Value::Int(variant)).and_then(|it| it.exact.clone());
+            exact.map_or(RBig::ZERO, |(ways, all)| RBig::from_parts(ways.into(), all))
+        });
+        let made = &done + failed;
+        Ok((!made.is_zero()).then(|| done / made))
     }
 }
 

@@ -4,8 +4,12 @@ use super::chances::Chances;
 use super::{Block, Card, Line, Press};
 use crate::check::Item;
 use crate::check::typed::*;
+use crate::parallel;
 use crate::render::words::{Formula, Phrase, phrase, title};
 use crate::vm::{Machine, PowerValue, Slot, Value};
+
+/// Up to this many powers have their chances worked out sooner than threads are started.
+const MANY_POWERS: usize = 30;
 
 const ASSUMPTIONS: &str = "The figures on these cards are those of this sheet, before any play. Each chance is \
     exact, for a use that is allowed and paid for, on one target, with every input at its default.";
@@ -20,12 +24,13 @@ impl Press<'_> {
         let mut powers = self.machine().all_powers(who).unwrap_or_default();
         powers.retain(|it| is_wanted(it.power));
         let chances = Chances::new(self.engine, self.world, &powers);
-        let card = |&this: &PowerValue| {
+        let card = |this: PowerValue| {
             let mut card = self.power(this);
             chances.add_to(&mut card.lines, this);
             card
         };
-        powers.iter().map(card).collect()
+        let large = powers.len() > MANY_POWERS;
+        parallel::map(powers, large, card)
     }
 
     /// What the sheet sets, every resource and roll, and the derived values that come to something.

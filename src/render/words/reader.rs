@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
             ClauseKind::Trigger { event, .. } => Some(event),
             _ => None,
         });
-        let frame = PowerFrame::new(&self.engine.quiet, this.power);
+        let frame = PowerFrame::for_probes(self.program, this.power);
         let character = Value::from(this.owner).creature().filter(|_| figures == Figures::Filled);
         Self { power: Some((this, frame)), character, event, ..self }
     }
