@@ -4,6 +4,7 @@
 
 mod analysis;
 pub mod assist;
+mod cards;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -22,13 +23,14 @@ mod source;
 mod syntax;
 mod vm;
 
+pub use cards::Card;
 pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable, printable_line};
 pub use load::{LibraryFiles, Loaded, PathError, Workspace};
 pub use play::{
     Console, Entries, Figure, LoadError, Person, Played, Reply, Request, Rules, Session, Sheet,
     SheetItem, State, TestResult, Value, odds,
 };
-pub use render::{Card, Listing};
+pub use render::Listing;
 pub use source::{
     Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
     Span,

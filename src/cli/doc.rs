@@ -9,9 +9,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::failure::{Failure, Outcome};
 use super::paths::Together;
 use super::{disk, output};
+use crate::cards::{Compendium, Selection};
 use crate::check::typed::{CreatureId, Program};
 use crate::diagnostic::{counted, listed, nearest, printable_line};
-use crate::render::{Compendium, Selection};
 
 #[derive(Args)]
 pub(super) struct Arguments {

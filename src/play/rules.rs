@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::cards::{Card, Press};
 use crate::diagnostic::{Diagnostic, Look};
 use crate::load::{LibraryFiles, Loaded, PathError, Workspace};
-use crate::render::{Card, Press};
 use crate::source::{FileId, Files, MemoryFiles, SourceFile, Sources};
 use crate::syntax::ast;
 use crate::vm::Engine;

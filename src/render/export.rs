@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::card::{Card, Press};
-use super::words::title;
+use crate::cards::{Card, Press, title};
 use crate::check::Item;
 use crate::check::typed::*;
 use crate::source::Span;

@@ -2,9 +2,9 @@
 
 use super::commands::wrong_argument;
 use super::{Answer, Console, Reply};
+use crate::cards::{Card, Press};
 use crate::check::Item;
 use crate::diagnostic::nearest;
-use crate::render::{Card, Press};
 
 pub(super) fn run(console: &mut Console, argument: &str) -> Answer {
     let session = &console.session;

@@ -37,7 +37,7 @@ pub(crate) enum Link {
 /// Joins anything that is `Into<Phrase>`.
 macro_rules! phrase {
     ($($part:expr),* $(,)?) => {
-        $crate::render::words::Phrase::default()$(.then($part))*
+        $crate::cards::words::Phrase::default()$(.then($part))*
     };
 }
 pub(crate) use phrase;

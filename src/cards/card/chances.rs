@@ -9,10 +9,10 @@ use dashu_ratio::RBig;
 
 use super::Line;
 use crate::analysis::{self, Query};
+use crate::cards::words::{Link, Phrase, title};
 use crate::check::typed::*;
 use crate::compile::clause_bodies;
 use crate::diagnostic::{Diagnostic, listed};
-use crate::render::words::{Link, Phrase, title};
 use crate::source::Span;
 use crate::vm::{Engine, PowerValue, Value, World};
 

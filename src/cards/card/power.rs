@@ -2,9 +2,9 @@
 
 use super::lasting::{occasion, period, provided};
 use super::{Card, Line, Press};
+use crate::cards::words::{Figures, Formula, Link, Phrase, Reader, phrase, title};
 use crate::check::Item;
 use crate::check::typed::*;
-use crate::render::words::{Figures, Formula, Link, Phrase, Reader, phrase, title};
 use crate::vm::{PowerValue, Value};
 
 pub(super) struct Clauses<'a> {

@@ -2,10 +2,10 @@
 
 use super::chances::Chances;
 use super::{Block, Card, Line, Press};
+use crate::cards::words::{Formula, Phrase, phrase, title};
 use crate::check::Item;
 use crate::check::typed::*;
 use crate::parallel;
-use crate::render::words::{Formula, Phrase, phrase, title};
 use crate::vm::{Machine, PowerValue, Slot, Value};
 
 /// Up to this many powers have their chances worked out sooner than threads are started.

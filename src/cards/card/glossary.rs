@@ -2,9 +2,9 @@
 
 use super::lasting::effects;
 use super::{Card, Line, Press};
+use crate::cards::words::{Phrase, phrase};
 use crate::check::Item;
 use crate::check::typed::*;
-use crate::render::words::{Phrase, phrase};
 
 impl Press<'_> {
     pub(super) fn condition(&self, id: ConditionId) -> Card {

@@ -1,9 +1,9 @@
 //! What a power costs and leaves behind: conditions, duration, upkeep and passive effects.
 
 use super::power::{Clauses, each, reads};
+use crate::cards::words::{Formula, Link, Phrase, Reader, phrase};
 use crate::check::Item;
 use crate::check::typed::*;
-use crate::render::words::{Formula, Link, Phrase, Reader, phrase};
 
 /// The longest cost, in bytes of words, that is given with all its options.
 const MAX_PRICE: usize = 90;

@@ -3,8 +3,8 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Press;
+use crate::cards::words::{Link, Phrase, Style, title};
 use crate::check::typed::Heading;
-use crate::render::words::{Link, Phrase, Style, title};
 
 /// Lists that are nested deeper are shown at this depth.
 const MAX_DEPTH: usize = 4;
