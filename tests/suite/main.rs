@@ -11,6 +11,7 @@ mod files;
 mod fmt;
 mod language;
 mod library;
+mod limits;
 mod lsp;
 mod mutants;
 mod pow;
