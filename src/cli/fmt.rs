@@ -1,11 +1,13 @@
 //! `pow fmt`: each file in the one standard layout.
 
+use std::io::{self, IsTerminal};
+
 use clap::Args;
 
 use super::failure::{Outcome, verdict};
 use super::paths::Each;
 use super::{disk, output};
-use crate::diagnostic::{Diagnostic, counted, printable_line};
+use crate::diagnostic::{Diagnostic, counted, printable, printable_line};
 use crate::load::Workspace;
 use crate::source::{FileId, SourceFile};
 use crate::{parallel, syntax};
@@ -60,6 +62,7 @@ fn formatted(workspace: &Workspace, file: FileId) -> Result<String, Vec<Diagnost
 /// What came from standard input goes to standard output.
 fn save(workspace: &Workspace, source: &SourceFile, text: &str) -> Outcome {
     match workspace.place(source.id) {
+        None if io::stdout().is_terminal() => output::print(&printable(text)),
         None => output::print_exactly(text),
         Some(_) if text == source.text => Ok(()),
         Some(_) => disk::rewrite(workspace, source, text),

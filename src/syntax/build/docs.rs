@@ -53,12 +53,15 @@ impl Docs {
     }
 }
 
+/// Pasted text is full of them, and Markdown does not take them for spaces.
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// A row of three or more `#` is a ruler, not a doc comment.
 fn doc_line(comment: &str) -> Option<&str> {
     let line = comment.strip_prefix("##").filter(|line| !line.starts_with('#'))?;
-    Some(line.strip_prefix(' ').unwrap_or(line).trim_end())
+    Some(line.strip_prefix([' ', NO_BREAK_SPACE]).unwrap_or(line).trim_end())
 }
 
 fn joined(lines: &[&str]) -> String {
-    lines.join("\n").trim_matches('\n').into()
+    lines.join("\n").trim_matches('\n').replace(NO_BREAK_SPACE, " ")
 }
