@@ -52,15 +52,21 @@ fn playing() {
         let line = |n| format!("apply Dazed to C{} by C{} for 1 hour", n % count, n / count);
         scene(count, &lines(10 * count, line))
     });
-    command("run rules.pow -f script --state play.json", (100, "creatures, 10 turns each"), |count| {
-        let turns = lines(10 * count, |n| format!("turn C{}", n % count));
-        scene(count, &format!("{MEND_AND_WARD}{turns}"))
-    });
+    command(
+        "run rules.pow -f script --state play.json",
+        (100, "creatures, 10 turns each"),
+        |count| {
+            let turns = lines(10 * count, |n| format!("turn C{}", n % count));
+            scene(count, &format!("{MEND_AND_WARD}{turns}"))
+        },
+    );
     command(run, (36, "days' `wait`, with hourly timers and upkeep"), |days| {
         scene(10, &format!("{MEND_AND_WARD}wait {days} days"))
     });
     command("repl rules.pow", (1_000, "lines"), |count| scene(10, &lines(count, ward)));
-    command("odds rules.pow -f script", (100, "d6 in a sum"), |count| scene(1, &format!("{count}d6")));
+    command("odds rules.pow -f script", (100, "d6 in a sum"), |count| {
+        scene(1, &format!("{count}d6"))
+    });
     command("sim rules.pow -f script --trials 10000", (10, "saves a trial"), |count| {
         scene(1, &format!("repeat {count} {{ if C0.Will < 11 {{ C0.hp -= d4 }} }}\nC0.hp"))
     });
@@ -111,7 +117,10 @@ fn row(job: &str, (size, unit): (usize, &str), measure: impl Fn(usize) -> (Durat
         0 => String::new(),
         _ => format!(" ({:.1} MB/s)", bytes as f64 / 1e3 / large),
     };
-    println!("| {job} | {size} {unit} | {usual:.0} ms | {large:.0} ms{rate} | {:.1} |", large / usual);
+    println!(
+        "| {job} | {size} {unit} | {usual:.0} ms | {large:.0} ms{rate} | {:.1} |",
+        large / usual
+    );
 }
 
 fn quickest(work: impl Fn()) -> Duration {
@@ -179,7 +188,9 @@ fn errors(count: usize) -> Project {
 
 fn tests(count: usize) -> Project {
     let test = |n| {
-        format!("test \"{n}\" {{ C0 learns P{n}; dice 20; C0 uses P{n} on C1; expect C1.hp == 100 }}")
+        format!(
+            "test \"{n}\" {{ C0 learns P{n}; dice 20; C0 uses P{n} on C1; expect C1.hp == 100 }}"
+        )
     };
     rules(&[powers(0, count), characters(2), lines(count, test)].concat())
 }

@@ -153,13 +153,15 @@ test "@" { Ann uses Shout; expect Ann.mood == "@" }
 #[cfg(target_os = "linux")]
 #[test]
 fn a_save_that_is_cut_short_leaves_the_old_file_and_no_other() {
-    let untidy = lines(500, |n| format!("const   c{n} = 1")) + "stat level: int\nderived rank = levle\n";
+    let untidy =
+        lines(500, |n| format!("const   c{n} = 1")) + "stat level: int\nderived rank = Level\n";
     for trap in ["", "trap '' XFSZ;"] {
         for command in ["fmt", "check --fix"] {
             let project = Project::new().file("a.pow", &untidy);
             let mut shell = std::process::Command::new("sh");
             shell.arg("-c").arg(format!("{trap} ulimit -c 0; ulimit -f 1; exec \"$0\" {command}"));
-            let output = shell.arg(env!("CARGO_BIN_EXE_pow")).current_dir(project.path("")).output();
+            let output =
+                shell.arg(env!("CARGO_BIN_EXE_pow")).current_dir(project.path("")).output();
             assert_eq!(output.unwrap().status.code(), (!trap.is_empty()).then_some(2), "{command}");
             assert_eq!(project.read("a.pow"), untidy);
             assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 1);

@@ -1,5 +1,6 @@
-//! Seeded changes to our own files, put through every stage. None may panic, and a program that
-//! checks may never meet the `unchecked` error. `POW_MUTANTS=0..50000` tries more seeds.
+//! Seeded changes to our own files, put through every stage. None may panic, a program that checks
+//! may never meet the `unchecked` error, and what happens in play must have some chance by the odds.
+//! `POW_MUTANTS=0..50000` tries more seeds.
 
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
@@ -8,16 +9,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use powlang::assist::{Assistant, Origin};
-use powlang::{Console, Diagnostic, Look, MemoryFiles, Rules, Session, Sources, State};
+use powlang::cli::Disk;
+use powlang::{Console, Diagnostic, Files, Look, MemoryFiles, Rules, Session, Sources, State};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-use crate::pow::files_in;
+use crate::pow::{files_in, repository};
 
-const SEEDS: Range<u64> = 0..150;
+const SEEDS: Range<u64> = 0..100;
+const SCRIPTS_PER_MUTANT: usize = 8;
 
 /// A mutant may well never end, and is not waited for.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -92,7 +95,8 @@ fn line_at(text: &str, at: usize) -> Range<usize> {
     start..text[at..].find('\n').map_or(text.len(), |it| at + it)
 }
 
-/// A file's rules without their comments, and the lines of each of its tests.
+/// A file's rules without their comments, and each of its tests as a script that adds
+/// what it expects to the list `seen`.
 struct Original {
     rules: String,
     scripts: Vec<String>,
@@ -102,12 +106,28 @@ impl Original {
     fn all() -> Vec<Self> {
         let folders = ["tests/conformance", "tests/language"];
         let files = folders.into_iter().flat_map(|folder| files_in(folder, "pow"));
-        let originals = files.map(|(_, text)| Self::of(&text));
+        let libraries = fs::read_dir(repository("powers")).unwrap().map(|it| it.unwrap().path());
+        let mut libraries: Vec<_> = libraries.filter(|path| path.is_dir()).collect();
+        libraries.sort();
+        let libraries = libraries.into_iter().map(|path| Self::of_library(&path));
+        let originals = files.map(|(_, text)| Self::of(&text)).chain(libraries);
         let stands_alone = |it: &Self| Rules::from_text("a.pow", &it.rules).is_ok();
         originals
             .filter(|it| it.rules.len() > 100 && !it.scripts.is_empty())
             .filter(stands_alone)
             .collect()
+    }
+
+    /// All of its rules as one file, with the scripts of all its tests.
+    fn of_library(folder: &Path) -> Self {
+        let mut whole = Self::of("");
+        for path in Disk.pow_files_below(folder).unwrap() {
+            let Self { rules, scripts } = Self::of(&fs::read_to_string(&path).unwrap());
+            let declarations = rules.split_inclusive('\n').filter(|it| !it.starts_with("import "));
+            whole.rules.extend(declarations.filter(|_| scripts.is_empty()));
+            whole.scripts.extend(scripts);
+        }
+        whole
     }
 
     fn of(text: &str) -> Self {
@@ -119,7 +139,10 @@ impl Original {
             } else if line.ends_with('{') {
                 let body = lines.by_ref().take_while(|&line| line != "}");
                 let played = body.filter(|line| !line.trim_start().starts_with("dice "));
-                let played = played.map(|line| line.replace("expect ", "let _seen = "));
+                let played = played.filter(|line| !line.contains(" within ")).map(|line| {
+                    let expected = line.trim_start().strip_prefix("expect ");
+                    expected.map_or(line.into(), |it| format!("seen = seen + [{it}]"))
+                });
                 scripts.push(played.collect::<Vec<_>>().join("\n"));
             }
         }
@@ -127,17 +150,19 @@ impl Original {
     }
 }
 
-/// Runs `work`, and raises the flag that it is given whenever patience runs out.
-fn with_patience(work: impl FnOnce(Arc<AtomicBool>)) {
-    let (flag, (done, is_done)) = (Arc::new(AtomicBool::new(false)), mpsc::channel::<()>());
-    let raised = flag.clone();
+/// The script's value as it is printed, unless it has an error or outlasts our patience.
+fn run(session: &mut Session, script: &str) -> Option<String> {
+    let (flag, (_running, ended)) = (Arc::new(AtomicBool::new(false)), mpsc::channel::<()>());
+    session.interrupt_on(flag.clone());
     thread::spawn(move || {
-        if is_done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-            raised.store(true, Ordering::Relaxed);
-        }
+        flag.store(
+            ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout),
+            Ordering::Relaxed,
+        );
     });
-    work(flag);
-    drop(done);
+    let played = session.run(script);
+    assert_sound(&played.diagnostics, session.rules().sources());
+    played.value.map(|value| value.to_string())
 }
 
 #[track_caller]
@@ -162,24 +187,19 @@ fn edit(text: &str, mutator: &mut Mutator) -> bool {
 }
 
 fn play(rules: &Rules, script: &str, mutator: &mut Mutator) {
-    let mut session = Session::new(rules, 1);
-    with_patience(|flag| {
-        session.interrupt_on(flag);
-        assert_sound(
-            &session.run(&format!("chance {{\n{script}\ntrue }}")).diagnostics,
-            rules.sources(),
-        );
-    });
-    with_patience(|flag| {
-        session.interrupt_on(flag);
-        assert_sound(&session.run(script).diagnostics, rules.sources());
-        session.sheets();
-        let saved = session.state().to_text();
-        let mut reopened = session.clone();
-        let state = State::from_bytes("a.json", saved.as_bytes(), rules.sources()).unwrap();
-        reopened.load(&state).unwrap();
-        reopen(&mut reopened, &mutator.change(&saved, JSON_VALUES), script);
-    });
+    let script = format!("var seen = [true]\n{script}");
+    let mut session = Session::new(rules, mutator.0.next_u64());
+    let seen = run(&mut session, &format!("{script}\nseen"));
+    if let Some(seen) = seen {
+        let question = format!("chance {{\n{script}\nseen == {seen} }} > 0");
+        let is_possible = run(&mut Session::new(rules, 1), &question);
+        assert_ne!(is_possible.as_deref(), Some("false"), "play saw {seen}");
+    }
+    session.sheets();
+    let saved = session.state().to_text();
+    session.load(&State::from_bytes("a.json", saved.as_bytes(), rules.sources()).unwrap()).unwrap();
+    assert_eq!(session.state().to_text(), saved);
+    reopen(&mut session, &mutator.change(&saved, JSON_VALUES), &script);
 }
 
 /// Plays on from a state file that has been edited, if it still opens.
@@ -188,7 +208,7 @@ fn reopen(session: &mut Session, saved: &str, script: &str) {
     if let Ok(state) = State::from_bytes("a.json", saved.as_bytes(), &sources) {
         let (Ok(found) | Err(found)) = session.load(&state);
         assert_sound(&found, &sources);
-        assert_sound(&session.run(&format!("wait 1 minute\n{script}")).diagnostics, &sources);
+        run(session, &format!("wait 1 minute\n{script}"));
     }
 }
 
@@ -212,7 +232,8 @@ fn try_mutant(original: &Original, mutator: &mut Mutator, text: &str) -> bool {
     }
     let rules = Rules::from_text("a.pow", text).unwrap();
     show(&rules, text);
-    for script in &original.scripts {
+    for _ in 0..SCRIPTS_PER_MUTANT {
+        let script = mutator.pick(&original.scripts);
         let changed = mutator.below(3) == 0 && !words(script).is_empty();
         let script = if changed { mutator.change(script, SURROUNDINGS) } else { script.clone() };
         panic::catch_unwind(AssertUnwindSafe(|| play(&rules, &script, mutator)))
