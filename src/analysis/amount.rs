@@ -43,8 +43,13 @@ pub(super) trait Amount: Weight {
     fn common_factor(amounts: &mut [Self]) -> Self;
 
     /// Divides out, and gives, a factor such that rows in proportion become equal. Also gives a
-    /// fingerprint of what is left, which for floats looks past their last few bits.
+    /// fingerprint of what is left.
     fn normalize_all(amounts: &mut [Self::Word], width: usize) -> (Self, u128);
+
+    /// Whether two rows differ by no more than rounding.
+    fn are_close(left: &[Self::Word], right: &[Self::Word]) -> bool {
+        left == right
+    }
 
     /// What is left of this without `part`, if anything is.
     fn less(&self, part: &Self) -> Option<Self>;
@@ -151,9 +156,11 @@ impl Amount for f64 {
     fn normalize_all(amounts: &mut [f64], _: usize) -> (f64, u128) {
         let sum = Self::sum(amounts, 1);
         amounts.iter_mut().for_each(|amount| *amount /= sum);
-        // The odd offset keeps simple fractions away from the edges of the rounding.
-        let rounded = amounts.iter().map(|amount| (amount.to_bits() + 0x5A7) >> 12);
-        (sum, fingerprint(&rounded.collect::<Vec<_>>()))
+        (sum, fingerprint(&amounts.iter().map(|amount| amount.to_bits()).collect::<Vec<_>>()))
+    }
+
+    fn are_close(left: &[f64], right: &[f64]) -> bool {
+        left.iter().zip(right).all(|(left, right)| (left - right).abs() <= left * 1e-13)
     }
 
     /// A difference as small as the rounding is taken for none.

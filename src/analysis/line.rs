@@ -52,6 +52,10 @@ impl<A: Amount> Line<A> {
         self.at(values).iter().any(is_set::<A>)
     }
 
+    pub(super) fn is_close(&self, other: &Self) -> bool {
+        self.span() == other.span() && A::are_close(&self.words, &other.words)
+    }
+
     /// Drops the zeros at its ends, and tells whether anything is left.
     pub(super) fn trim(&mut self) -> bool {
         let first = self.words.iter().position(is_set::<A>).map_or(0, |at| at / self.width);

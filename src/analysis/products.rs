@@ -15,7 +15,7 @@ use super::amount::{Amount, Share};
 use super::budget::Budget;
 use super::line::Line;
 use super::mass::{Key, Mass, Portion};
-use crate::vm::{Shift, fingerprint};
+use crate::vm::Shift;
 
 /// The most products for each key that may go round a loop, and that may wait anywhere.
 const RECURRING: usize = 12;
@@ -45,7 +45,7 @@ struct Strand<A: Amount> {
     sum: Rc<A>,
     values: Range<i64>,
     shift: Shift,
-    /// Equal for strands that come to the same.
+    /// Equal for lines that are the same, but for the rounding of floats.
     identity: u128,
 }
 
@@ -61,15 +61,13 @@ impl<A: Amount> Strand<A> {
         self.shift == Shift::NONE && self.values == self.line.span()
     }
 
-    /// Of a whole line.
-    fn moved(&self, values: Range<i64>, shift: Shift) -> Self {
-        let mut moved = Self { values, shift, ..self.clone() };
-        if !moved.is_whole() {
-            moved.identity = fingerprint(&(self.identity, &moved.values, shift));
-        }
-        moved
+    /// Equal for strands that come to the same.
+    fn likeness(&self) -> Likeness {
+        (self.identity, self.values.clone(), self.shift)
     }
 }
+
+type Likeness = (u128, Range<i64>, Shift);
 
 impl<A: Amount> Products<A> {
     /// Adds up the products that differ only along one counter, and makes that strand whole.
@@ -77,7 +75,8 @@ impl<A: Amount> Products<A> {
         let (mut groups, mut places) = (Vec::<Vec<Product<A>>>::new(), FxHashMap::default());
         for product in self.products.drain(..) {
             let others = product.strands.iter().enumerate().filter(|&(at, _)| at != along);
-            let others: SmallVec<[u128; 3]> = others.map(|(_, strand)| strand.identity).collect();
+            let others: SmallVec<[Likeness; 1]> =
+                others.map(|(_, strand)| strand.likeness()).collect();
             let place = *places.entry((product.key.clone(), others)).or_insert(groups.len());
             groups.resize_with(groups.len().max(place + 1), Vec::new);
             groups[place].push(product);
@@ -85,11 +84,35 @@ impl<A: Amount> Products<A> {
         for group in groups {
             self.products.extend(sum(group, along, budget)?);
         }
+        self.overlook_rounding(along);
         Ok(())
     }
 
+    /// Gives one identity to lines of floats that were reached by different sums.
+    fn overlook_rounding(&mut self, along: usize) {
+        let strands = self.products.iter().map(|product| &product.strands[along]);
+        let lines: FxHashMap<_, _> = strands.map(|it| (it.identity, it.line.clone())).collect();
+        if lines.len() < 2 || self.one.exact().is_some() {
+            return;
+        }
+        let place = |(identity, line): (u128, Rc<Line<A>>)| {
+            let Range { start, end } = line.span();
+            let lower_half = line.sum(&(start..start.midpoint(end))).over(&self.one);
+            ((start, end, lower_half.to_bits(), identity), line)
+        };
+        let mut lines: Vec<_> = lines.into_iter().map(place).collect();
+        lines.sort_unstable_by_key(|(place, _)| *place);
+        let alike = lines.chunk_by(|(_, left), (_, right)| left.is_close(right));
+        let first_of =
+            alike.flat_map(|all| all.iter().map(|((.., identity), _)| (*identity, all[0].0.3)));
+        let first_of: FxHashMap<_, _> = first_of.collect();
+        for Strand { identity, .. } in self.products.iter_mut().map(|it| &mut it.strands[along]) {
+            *identity = first_of[identity];
+        }
+    }
+
     fn variety(&self, along: usize) -> usize {
-        self.products.iter().map(|it| it.strands[along].identity).collect::<FxHashSet<_>>().len()
+        self.products.iter().map(|it| it.strands[along].likeness()).collect::<FxHashSet<_>>().len()
     }
 }
 
@@ -100,7 +123,7 @@ fn sum<A: Amount>(
     budget: &mut Budget,
 ) -> Result<Option<Product<A>>, Halt> {
     let first = &group[0].strands[along];
-    if first.is_whole() && group.iter().all(|it| it.strands[along].identity == first.identity) {
+    if first.is_whole() && group.iter().all(|it| it.strands[along].likeness() == first.likeness()) {
         let add = |mut sum: Product<A>, next: Product<A>| {
             sum.scale.add(&next.scale);
             sum
@@ -156,8 +179,10 @@ impl<A: Amount> Mass for Products<A> {
                 .collect();
             self.dense.iter().for_each(|&counter| key[counter] = 0);
             let strands = self.dense.iter().zip(&product.strands);
-            let strands = strands.map(|(&counter, it)| {
-                it.moved(portion.span(product, counter), portion.shifts[counter])
+            let strands = strands.map(|(&counter, it)| Strand {
+                values: portion.span(product, counter),
+                shift: portion.shifts[counter],
+                ..it.clone()
             });
             let scale = product.scale.times(portion.weight, portion.total);
             self.products.push(Product { key, scale, strands: strands.collect() });
@@ -172,6 +197,7 @@ impl<A: Amount> Mass for Products<A> {
         if self.products.len() > 1 {
             order.sort_by_cached_key(|&along| std::cmp::Reverse(self.variety(along)));
         }
+        order.iter().for_each(|&along| self.overlook_rounding(along));
         // Making one strand whole can show two products to be alike in it.
         for (pass, &along) in order.iter().chain(&order).enumerate() {
             if pass < order.len() || self.products.len() > 1 {
