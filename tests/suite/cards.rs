@@ -61,6 +61,10 @@ fn clauses_read_as_a_rulebook_prints_them() {
             "needs not (self has Stunned or wits < 1)",
             "Needs You are not Stunned and your wits are at least 1",
         ),
+        (
+            "check d20 vs 10 + min(wits, 3)",
+            "Check d20 against Difficulty 10 + your wits (at most 3)",
+        ),
         ("needs oil > 0", "Needs You have oil left"),
         ("frequency 1 per rest", "Frequency Once per rest"),
         ("frequency 3 per 10 minutes", "Frequency 3 times every 10 minutes"),

@@ -50,6 +50,7 @@ impl<'a> Clauses<'a> {
     fn application(&mut self, body: &'a Body, apply: &'a Apply, on_you: bool) -> Phrase {
         let mut words = self.rules.entry(Item::Condition(apply.condition));
         words.push(if on_you { " (on you)" } else { "" });
+        let bearer = if on_you { "your" } else { "the bearer’s" };
         let limits = apply.limits.iter().filter(|limit| match limit {
             Limit::While(_, captured) => !captured
                 .iter()
@@ -59,13 +60,13 @@ impl<'a> Clauses<'a> {
         let (whiles, ends): (Vec<_>, Vec<_>) =
             limits.partition(|it| matches!(it, Limit::While(..) | Limit::WhileMaintained));
         let limits = [(whiles, " and "), (ends, " or ")].map(|(limits, word)| {
-            Phrase::joined(limits.into_iter().map(|it| self.limit(body, it)), word)
+            Phrase::joined(limits.into_iter().map(|it| self.limit(body, it, bearer)), word)
         });
         let limits = Phrase::joined(limits.into_iter().filter(|it| !it.is_empty()), ", ");
         phrase![words, if limits.is_empty() { "" } else { " " }, limits]
     }
 
-    fn limit(&mut self, body: &'a Body, limit: &'a Limit) -> Phrase {
+    fn limit(&mut self, body: &'a Body, limit: &'a Limit, bearer: &str) -> Phrase {
         let mut whose = |of: &'a Option<Expr>| {
             of.as_ref().map(|of| self.rules.read_part(body, of).possessive())
         };
@@ -77,15 +78,15 @@ impl<'a> Clauses<'a> {
                 phrase!["while ", self.rules.read_with(&guard.body, given).words()]
             }
             Limit::Until(event, of) => {
-                let whose = whose(of).unwrap_or("the next".into());
+                let whose = match *event {
+                    EventId::TURN_START => whose(of).unwrap_or(bearer.into()).then(" next"),
+                    EventId::TURN_END => whose(of).unwrap_or(bearer.into()),
+                    _ => whose(of).unwrap_or("the next".into()),
+                };
                 phrase!["until ", occasion(&self.rules, *event, whose)]
             }
             Limit::UntilNextTurnEnd(of) => {
-                phrase![
-                    "until the end of ",
-                    whose(of).unwrap_or("the bearer’s".into()),
-                    " next turn"
-                ]
+                phrase!["until the end of ", whose(of).unwrap_or(bearer.into()), " next turn"]
             }
         }
     }

@@ -40,6 +40,8 @@ pub(crate) struct Press<'a> {
     engine: &'a Engine,
     program: &'a Program,
     world: &'a World,
+    /// Whether the system says which fields show.
+    has_card_lines: bool,
     /// What a name in a doc comment can lead to.
     names: FxHashMap<&'a str, Item>,
 }
@@ -87,7 +89,10 @@ impl<'a> Press<'a> {
             .chain(program.events.iter().map(|(id, _)| Item::Event(id)))
             .chain(program.functions.iter().map(|(id, _)| Item::Function(id)));
         let names = items.map(|item| (&*program.heading(item).name, item)).collect();
-        Self { engine, program, world: &engine.start, names }
+        let mut clauses = program.powers.iter().flat_map(|(_, power)| &power.clauses);
+        let has_card_lines =
+            clauses.any(|it| matches!(it.kind, ClauseKind::Card { label: Some(_), .. }));
+        Self { engine, program, world: &engine.start, has_card_lines, names }
     }
 
     /// For the characters as they are in play.

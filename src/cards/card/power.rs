@@ -47,7 +47,7 @@ impl<'a> Press<'a> {
             prices,
             owned,
         };
-        let (kind, own) = (clauses.kind(), clauses.system_lines());
+        let (kind, own) = (clauses.kind(), clauses.system_lines(self.has_card_lines));
         let mut lines = clauses.standard_lines();
         lines.retain(|line| own.iter().all(|it| it.label != line.label));
         let (source, own): (Vec<_>, Vec<_>) = own.into_iter().partition(Line::is_source);
@@ -81,12 +81,13 @@ impl<'a> Clauses<'a> {
         provided(self.amounts.read(value).words(), &self.amounts.proviso(when))
     }
 
-    /// The `card` lines, or every field where the system has written none.
-    fn system_lines(&mut self) -> Vec<Line> {
+    /// The `card` lines, or else every field. In a system that writes such lines for its powers, an
+    /// action's fields are only its workings.
+    fn system_lines(&mut self, has_card_lines: bool) -> Vec<Line> {
         let written = each!(self, ClauseKind::Card { label: Some(label), value, when } => {
             [self.written(value, when.as_ref()).map(|value| Line::new(label, value))]
         });
-        if written.is_empty() {
+        if written.is_empty() && !(self.power.action && has_card_lines) {
             return each!(self, ClauseKind::Field(id, value) => {
                 [Line::new(&title(&self.program.fields[*id].heading), self.amounts.read(value).words())]
             });
@@ -291,11 +292,17 @@ impl<'a> Clauses<'a> {
             },
         };
         let filter = self.rules.proviso(filter.as_ref());
-        let which = if count == "one".into() { " that " } else { ", each of which " };
+        let is_one = count == "one".into();
+        let which = if is_one { " that " } else { ", each of which " };
         match (&filter, filter.words().after("the target ")) {
             _ if filter.truth() == Some(true) => count,
             (Formula::Claim(_), Some(rest)) if rest == "is not you".into() => {
                 phrase![count, ", other than you"]
+            }
+            (Formula::Claim(_), Some(rest))
+                if is_one && let Some(kind) = rest.after("is a ").or(rest.after("is an ")) =>
+            {
+                phrase!["one ", kind]
             }
             (Formula::Claim(_), Some(rest)) => phrase![count, which, rest],
             _ => phrase![count, ", provided ", filter.words()],

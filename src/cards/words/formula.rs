@@ -180,7 +180,11 @@ impl Term {
 fn sum(terms: &[Term]) -> Phrase {
     let (provided, always): (Vec<_>, Vec<_>) = terms.iter().partition(|term| term.is_provided());
     let opening = match always.split_last() {
-        Some((last @ Term { amount: Formula::Qualified(..), .. }, rest @ [_, ..])) => {
+        // Rounding the last term rounds the sum, so it cannot be misread.
+        Some((
+            last @ Term { negative: false, amount: Formula::Qualified(_, how) },
+            rest @ [_, ..],
+        )) if ["rounded up", "rounded down"].contains(&&*how.to_string()) => {
             let rest = chain(rest.iter().copied());
             phrase![rest, " ", last.sign(), " ", last.amount.words()]
         }

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod branches;
+mod calls;
 mod claims;
 mod dice;
 mod formula;
