@@ -151,6 +151,10 @@ fn a_name_shows_its_declaration_type_and_doc() {
         "```pow\nstat level: int = 1\n```\n\na stat that gives `int`, from `rules.pow`\n\nHow far along it is."
     );
     assert_eq!(hover("fn f() { let x = 1 / 2; say $x }"), "```pow\nx: number\n```\n\na variable");
+    assert!(
+        hover("power P$ { check d20 vs 5 + 5 }")
+            .ends_with("**Check:** d20 against Difficulty 10\n")
+    );
     assert_eq!(hover("import \"rul$es.pow\""), "Rules for the tests.");
 }
 

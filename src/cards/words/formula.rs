@@ -137,9 +137,10 @@ impl Formula {
         }
     }
 
-    /// As it reads between the braces of a text.
-    pub(crate) fn piece(&self) -> Phrase {
-        if let Self::Sum(_) = self { self.operand() } else { self.term() }
+    /// Adds it to a text. A sum is bracketed, unless it carries on one that the text has begun.
+    pub(crate) fn after_text(&self, text: Phrase) -> Phrase {
+        let stands_alone = matches!(self, Self::Sum(_)) && !text.to_string().ends_with("+ ");
+        text.then(if stands_alone { self.operand() } else { self.term() })
     }
 
     /// As one of several claims.

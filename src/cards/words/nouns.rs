@@ -17,7 +17,7 @@ impl<'a> Reader<'a> {
         match (&expr.kind, &parts[..]) {
             (K::Text(_), [only]) => only.clone(),
             (K::Text(_), [rest @ .., last]) => Formula::Noun(
-                Phrase::joined(rest.iter().map(Formula::piece), "").then(last.words()),
+                rest.iter().fold(phrase![], |text, it| it.after_text(text)).then(last.words()),
             ),
             (K::Duration(_, unit), [count]) => arithmetic::duration(
                 count.clone(),
