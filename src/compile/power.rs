@@ -231,6 +231,7 @@ impl Upkeep {
     fn new(image: &Image, frame: &PowerFrame, cost: &Cost, per: &Period) -> Self {
         let role = Role::Power(frame.power);
         let mut charge = frame.builder(image);
+        charge.pinned = vec![PowerFrame::THIS];
         let (price, lapsed) = (charge.price(cost), charge.mark());
         charge.branch(Op::Afford(Box::new([cost.resource])), price, lapsed);
         charge.emit(Op::Pay(Box::new([cost.resource])), price);
