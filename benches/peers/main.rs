@@ -1,0 +1,136 @@
+//! `pow odds` and `pow sim` beside their peers, in one run, as Markdown tables.
+//!
+//! `PYTHON=python3.12 cargo bench --bench peers` runs it all, and `-- exact sim` only those parts.
+//! Each time is the least of up to 30 runs. It fails if an answer differs from a peer's.
+
+mod exact;
+mod timing;
+
+use std::process::ExitCode;
+
+use serde_json::Value as Json;
+use timing::*;
+
+const LIBRARIES: [&str; 5] = ["true20", "renegade20", "powers_that_be", "risen", "free_rads"];
+const TRIALS: &str = "3000000";
+const MOST_MEGABYTES: f64 = 500.0;
+
+/// Prints a table, and says whether the answers in it were right.
+type Part = fn() -> bool;
+
+fn main() -> ExitCode {
+    let parts: [(&str, Part); 5] = [
+        ("exact", exact::compare),
+        ("memory", memory),
+        ("sim", simulation),
+        ("start", start_up),
+        ("libraries", libraries),
+    ];
+    let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let chosen =
+        parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name));
+    let wrong: Vec<_> = chosen.filter(|(_, part)| !part()).map(|(name, _)| name).collect();
+    if wrong.is_empty() {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("\nanswers differ in {wrong:?}");
+    ExitCode::FAILURE
+}
+
+fn memory() -> bool {
+    table(&format!("Peak memory of `{}`", exact::LONG_FIGHT), &["", "MB"]);
+    let command =
+        ["peak.py", env!("CARGO_BIN_EXE_pow"), "odds", "fight.pow", "-e", exact::LONG_FIGHT];
+    for (name, flags) in [("floats", &[][..]), ("fractions", &["--exact"])] {
+        let peak = output(&mut python(&[&command[..], flags].concat()));
+        let cell = match peak.and_then(|it| it.trim().parse::<f64>().ok()) {
+            Some(peak) if peak > MOST_MEGABYTES => format!("{peak:.0} MISSES {MOST_MEGABYTES}"),
+            Some(peak) => format!("{peak:.0}"),
+            None => "skipped: it takes Python on Unix".into(),
+        };
+        row(&[name, &cell]);
+    }
+    true
+}
+
+fn simulation() -> bool {
+    /// Icepool's, and about five standard errors of `TRIALS` trials.
+    const MEAN: (f64, f64) = (13.387_839_102_994, 0.01);
+    let peer = process(luajit(&["fight.lua", TRIALS]));
+    if peer.is_none() {
+        println!("\nLuaJIT is skipped: install `luajit`, or set LUAJIT to its path.");
+    }
+    let title = format!("{TRIALS} trials of `fight()`, whole process");
+    table(&title, &["", "million trials a second", "ratio", "mean"]);
+    let mut are_right = true;
+    let mut report = |name: &str, seconds: f64, ratio: String, mean: Option<f64>| {
+        let (rate, mean) =
+            (TRIALS.parse::<f64>().expect(TRIALS) / seconds / 1e6, mean.expect(name));
+        are_right &= (mean - MEAN.0).abs() < MEAN.1;
+        row(&[name.into(), format!("{rate:.2}"), ratio, format!("{mean:.4}")]);
+    };
+    if let Some((seconds, printed)) = &peer {
+        report("LuaJIT", *seconds, String::new(), printed[0].trim().parse().ok());
+    }
+    for (threads, name, target) in [("1", "one thread", 1.0), ("2", "two threads", 2.0)] {
+        let flags = ["--trials", TRIALS, "--threads", threads, "--seed", "1"];
+        let (seconds, found) = answer("sim", "fight.pow", "fight()", &flags).expect(name);
+        let lead = peer.as_ref().map(|(theirs, _)| ratio(seconds, *theirs, Some(target)));
+        report(name, seconds, lead.unwrap_or_default(), found["reports"][0]["mean"].as_f64());
+    }
+    are_right
+}
+
+fn start_up() -> bool {
+    table("Start-up", &["command", "ms", "ratio"]);
+    let peer = process(python(&["-c", "import json"])).map(|(seconds, _)| seconds);
+    let shown = peer.map_or("skipped: there is no Python".into(), milliseconds);
+    row(&["`python3 -c \"import json\"`", &shown, ""]);
+    let with_library = LIBRARIES.map(|library| vec!["odds", library, "-e", "3d6"]);
+    for arguments in [vec!["odds", "-e", "3d6"]].into_iter().chain(with_library) {
+        let (seconds, _) = process(pow(&arguments)).expect("the odds of 3d6");
+        let lead = peer.map(|theirs| ratio(seconds, theirs, Some(1.0))).unwrap_or_default();
+        row(&[format!("`pow {}`", arguments.join(" ")), milliseconds(seconds), lead]);
+    }
+    true
+}
+
+/// These have no peer, so the simulation is checked against the exact odds.
+fn libraries() -> bool {
+    let headings = ["library", "floats", "fractions", "100,000 trials", "answers"];
+    table("A fight from each library, whole process, in ms", &headings);
+    let mut all_agree = true;
+    for library in LIBRARIES {
+        let ask =
+            |command, flags| answer(command, &format!("fights/{library}.pow"), "skirmish()", flags);
+        let answers = [ask("odds", &[]), ask("odds", &["--exact"]), ask("sim", &["--seed", "1"])];
+        let agrees = match &answers {
+            [Some((_, floats)), _, Some((_, sampled))] => Some(means_agree(floats, sampled)),
+            _ => None,
+        };
+        all_agree &= agrees != Some(false);
+        let times =
+            answers.map(|it| it.map_or("refused".into(), |(seconds, _)| milliseconds(seconds)));
+        let verdict = agrees.map_or("unchecked", |it| if it { "agree" } else { "DIFFER" });
+        row(&[&[library.into()], &times[..], &[verdict.into()]].concat());
+    }
+    all_agree
+}
+
+/// Whether each report's mean is within five standard errors of the exact one.
+fn means_agree(exact: &Json, sampled: &Json) -> bool {
+    let figure = |json: &Json| json.as_f64().unwrap_or(0.0);
+    let mut reports = exact["reports"].as_array().into_iter().flatten().enumerate();
+    reports.all(|(at, report)| {
+        let error = figure(&report["sd"]) / figure(&sampled["trials"]).sqrt();
+        (figure(&report["mean"]) - figure(&sampled["reports"][at]["mean"])).abs()
+            <= 5.0 * error + 1e-9
+    })
+}
+
+/// The seconds that a command takes, and what it answers.
+fn answer(command: &str, file: &str, script: &str, flags: &[&str]) -> Option<(f64, Json)> {
+    let arguments = [&[command, file, "-e", script, "--format", "json"], flags].concat();
+    let (seconds, printed) = process(pow(&arguments))?;
+    Some((seconds, serde_json::from_str(&printed[0]).ok()?))
+}
