@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod lsp;
 mod mutants;
+mod odds;
 mod pow;
 mod repl;
 mod run;
