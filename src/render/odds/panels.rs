@@ -11,7 +11,7 @@ use crate::render::chart::{Across, Chart, Mark, Panel, Series, Style};
 const MOST_PANELS: usize = 12;
 /// How many of a report's names have their chances drawn along a sweep.
 const MOST_NAMES: usize = 8;
-const ROOM_FOR_NUMBERS: Room = Room { whole: 120, folded: 240, groups: 160 };
+const ROOM_FOR_NUMBERS: Room = Room { whole: 24, folded: 240, groups: 160 };
 const ROOM_FOR_NAMES: Room = Room { whole: 12, folded: 0, groups: 11 };
 
 pub(super) fn of(study: &Study) -> Chart {
@@ -43,7 +43,7 @@ fn distributions(topic: &Topic, has_scripts: bool) -> Panel {
         marks: bins.iter().map(|bin| Mark { height: bin.p[at], range: None }).collect(),
     });
     Panel {
-        title: topic.title().into(),
+        title: topic.title().unwrap_or("chance of each value").into(),
         across_label: format!("{}{unit}", if is_named { "" } else { topic.name }),
         up_label: if is_grouped { "chance of each group of values" } else { "chance" }.into(),
         is_percent: true,
@@ -77,10 +77,11 @@ fn swept(topic: &Topic, sweep: &Sweep, has_scripts: bool) -> Panel {
         }
     };
     let is_percent = matches!(topic.scale, Scale::Truth | Scale::Names);
+    let (figure, name) = (if is_percent { "chance" } else { "mean" }, one_line(&sweep.name));
     Panel {
-        title: topic.title().into(),
-        across_label: one_line(&sweep.name),
-        up_label: if is_percent { "chance".into() } else { format!("mean{unit}") },
+        title: topic.title().map_or_else(|| format!("{figure} by {name}"), String::from),
+        across_label: name,
+        up_label: format!("{figure}{unit}"),
         is_percent,
         style,
         series: trends.iter().map(series).collect(),

@@ -52,11 +52,12 @@ impl Topic<'_> {
         self.entrants.iter().map(|it| it.rows[0]).collect()
     }
 
-    /// Its name, unless the one script that it comes from says more.
-    pub(super) fn title(&self) -> &str {
-        match &self.entrants[..] {
-            [only] if self.name == "value" => &only.script,
-            _ => self.name,
+    /// Its name, or for a bare value its script, if there is just one.
+    pub(super) fn title(&self) -> Option<&str> {
+        match (self.name, &self.entrants[..]) {
+            ("value", [only]) => Some(&only.script),
+            ("value", _) => None,
+            (name, _) => Some(name),
         }
     }
 }
