@@ -1,11 +1,9 @@
 //! Everything in this repository that is written in `.pow` checks clean and passes its tests.
 
-use std::fs;
-
 use crate::pow::{Project, files_in, repository};
 
 #[track_caller]
-fn assert_sound(project: &Project, paths: &[&str]) {
+pub fn assert_sound(project: &Project, paths: &[&str]) {
     project.pow(&[&["check", "--deny-warnings"], paths].concat()).exits(0);
     let run = project.pow(&[&["test"], paths].concat()).exits(0);
     assert!(run.stdout.ends_with(" passed, 0 failed\n"), "{}", run.stdout);
@@ -67,42 +65,4 @@ fn odds_follow_the_same_rules_as_play() {
 fn libraries_and_examples() {
     let folders = ["powers", "examples"].map(|folder| repository(folder).display().to_string());
     assert_sound(&Project::new(), &[&folders[0], &folders[1]]);
-}
-
-/// A page's blocks tagged `pow`, each with any `pow continued` blocks after it, by first line.
-fn programs(page: &str) -> Vec<(usize, String)> {
-    let (mut lines, mut programs) = ((1..).zip(page.lines()), Vec::new());
-    while let Some((number, line)) = lines.next() {
-        let Some(tag) = line.trim_start().strip_prefix("```") else { continue };
-        let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");
-        let body: String = body.flat_map(|line| [line, "\n"]).collect();
-        match tag {
-            "pow" => programs.push((number, body)),
-            "pow continued" => programs.last_mut().expect("a block to continue").1 += &body,
-            _ => {}
-        }
-    }
-    programs
-}
-
-#[test]
-fn programs_in_the_manual() {
-    let mut pages = files_in("docs", "md");
-    pages.extend(fs::read_to_string(repository("README.md")).map(|page| ("README".into(), page)));
-    for folder in fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path()) {
-        let below = fs::read_dir(&folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-        // The error pages have tests of their own.
-        let below =
-            below.filter(|it| it.extension() == Some("md".as_ref()) && !folder.ends_with("errors"));
-        let name = |path: &std::path::Path| path.file_stem().unwrap().to_str().unwrap().to_string();
-        pages.extend(below.map(|it| {
-            (format!("{}-{}", name(&folder), name(&it)), fs::read_to_string(it).unwrap())
-        }));
-    }
-    for (name, page) in pages {
-        for (line, program) in programs(&page) {
-            let file = format!("{name}-{line}.pow");
-            assert_sound(&Project::new().file(&file, program), &[&file]);
-        }
-    }
 }

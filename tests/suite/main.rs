@@ -13,6 +13,7 @@ mod language;
 mod library;
 mod limits;
 mod lsp;
+mod manual;
 mod mutants;
 mod odds;
 mod pow;
