@@ -19,6 +19,7 @@ pub(crate) const HINT: Style = AnsiColor::Cyan.on_default();
 
 /// Up to this many diagnostics are drawn sooner than threads are started.
 const MANY_DIAGNOSTICS: usize = 200;
+const DRAWN_AT_ONCE: usize = 2_000;
 
 /// Writes a result as it stands. Styles in it are dropped unless colour is wanted; users' text in
 /// it must have been through `printable`.
@@ -69,8 +70,10 @@ pub(crate) fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
     let look = look();
     let large = diagnostics.len() > MANY_DIAGNOSTICS;
     let draw = |diagnostic: &Diagnostic| diagnostic.render(sources, look) + "\n";
-    let drawn = parallel::map(diagnostics.iter().collect(), large, draw);
-    _ = write(anstream::stderr().lock(), &drawn.concat());
+    _ = diagnostics.chunks(DRAWN_AT_ONCE).try_for_each(|batch| {
+        let drawn = parallel::map(batch.iter().collect(), large, draw);
+        write(anstream::stderr().lock(), &drawn.concat())
+    });
 }
 
 /// How to draw for standard error: by its terminal, if it has one, and by `NO_COLOR`.

@@ -76,6 +76,9 @@ pub(crate) enum SyntaxMistake {
     TooLong {
         limit: usize,
     },
+    TooManyWords {
+        limit: usize,
+    },
     CannotFormat,
 }
 
@@ -157,6 +160,9 @@ impl Mistake for SyntaxMistake {
             Self::CannotFormat => diagnostic
                 .says("laying this line out would change its meaning, so the file was left as it is")
                 .help("put its parts in `( )`, or rename whatever is called like a word of the language"),
+            Self::TooManyWords { limit } => diagnostic
+                .says(format!("this file has more than {} million words and signs, which is the limit", limit / 1_000_000))
+                .help("split it into several files, and import their folder"),
             Self::TooLong { limit } => diagnostic
                 .says(format!("this formula has more than {limit} steps"))
                 .help("split it up with `let`, or use a list with `sum`, or a `match`"),

@@ -13,6 +13,9 @@ use crate::source::{SourceFile, Span};
 /// How many brackets may be open at once.
 pub(super) const BRACKET_DEPTH: usize = 64;
 
+/// Each takes a few hundred bytes to check, so this keeps a file within memory.
+const MAX_TOKENS: usize = 5_000_000;
+
 /// The grammar reads this much at a time, so that what it builds stays in the cache.
 const CHUNK: usize = 2048;
 
@@ -33,7 +36,12 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn new(source: &SourceFile, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let tokens = token::tokens(&source.text);
+        let mut tokens = token::tokens(&source.text);
+        if let Some(first_over) = tokens.get(MAX_TOKENS) {
+            let span = Span::new(source.id, first_over.range());
+            diagnostics.push(SyntaxMistake::TooManyWords { limit: MAX_TOKENS }.at(span));
+            tokens = Vec::new();
+        }
         let mut writer = Writer {
             source,
             tokens: &tokens,

@@ -40,6 +40,13 @@ fn deep_nesting_and_long_chains_are_refused_by_every_reader() {
 }
 
 #[test]
+fn a_file_too_dense_for_memory_is_refused() {
+    let project =
+        Project::new().file("a.pow", format!("const ones = [{}]", "1,".repeat(2_500_000)));
+    assert_stops(project.pow(&["check"]), "too-many-words");
+}
+
+#[test]
 fn what_grows_without_end_is_stopped() {
     let rules = "character Ann\nevent echo\non echo { fire echo on self }
 fn deeper(n: int) -> int = deeper(n + 1)";
