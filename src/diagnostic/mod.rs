@@ -26,7 +26,7 @@ pub use human::Look;
 pub use json::JsonDiagnostic;
 pub(crate) use json::Region;
 pub(crate) use load::{LoadMistake, Obstacle, cause};
-pub(crate) use nearest::{nearest, shortened_to};
+pub(crate) use nearest::{are_opposites, nearest, shortened_to};
 pub(crate) use printable::is_unprintable;
 pub use printable::{printable, printable_line};
 

@@ -11,7 +11,7 @@ pub(crate) fn nearest<'a>(
         let comparable = candidate.len().abs_diff(name.len()) <= 2 * allowed;
         let distance =
             comparable.then(|| strsim::osa_distance(&name, &candidate.to_lowercase()))?;
-        (distance <= allowed).then_some((distance, candidate))
+        (distance <= allowed && !are_opposites(&name, candidate)).then_some((distance, candidate))
     };
     candidates.into_iter().filter_map(close).min().map(|(_, candidate)| candidate)
 }
@@ -30,9 +30,20 @@ pub(crate) fn shortened_to<'a>(
             if name.len() <= other.len() { (&name, &other) } else { (&other, &name) };
         let starts = short.len() >= SHORTEST_START && long.starts_with(short);
         let ends = short.len() >= SHORTEST_END && long.ends_with(short);
-        (starts || ends).then_some((long.len() - short.len(), candidate))
+        ((starts || ends) && !are_opposites(short, long))
+            .then_some((long.len() - short.len(), candidate))
     };
     candidates.into_iter().filter_map(close).min().map(|(_, candidate)| candidate)
+}
+
+/// Whether two names that look alike mean the reverse of each other, so that neither is a slip.
+pub(crate) fn are_opposites(one: &str, other: &str) -> bool {
+    let (one, other) = (plain(one), plain(other));
+    let reverses = |word: &str, reversed: &str| {
+        ["un", "non", "not", "dis"].iter().any(|prefix| reversed.strip_prefix(prefix) == Some(word))
+            || word.contains("min") && word.replace("min", "max") == reversed
+    };
+    reverses(&one, &other) || reverses(&other, &one)
 }
 
 /// A name without its case and underscores.

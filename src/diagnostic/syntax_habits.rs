@@ -36,6 +36,8 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
         "^ [frequency/usable/uses] [:/=] <number> / <word> $" => Certain("frequency $1 per $2"),
         "^ [frequency] [:/=] daily $" => Likely("frequency 1 per 1 day"),
         "^ frequency [:/=] [per] <word> $" => Likely("frequency 1 per $1"),
+        "^ cooldown [:] <number> <unit> $" => Likely("frequency 1 per $1 $2"),
+        "^ cooldown [:] <number> [turn/turns] $" => Likely("frequency 1 per $1 rounds"),
     }
     "a power is usable at will unless it has a `frequency`" {
         "^ [frequency] [:/=] at [-] will $" => Advice("remove this line"),
@@ -50,6 +52,36 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
         "versus/against" => Certain("vs"),
         "^ check <...> >= <...> $" => Likely("check $1 vs $2"),
         "^ save <...> >= <...> $" => Likely("save $1 vs $2"),
+        "^ check <...> > <...> $" => Likely("check $1 vs $2 + 1"),
+        "^ save <...> > <...> $" => Likely("save $1 vs $2 + 1"),
+    }
+    "a check passes on equal or higher, so to roll under a number, put the number first" {
+        "^ check <...> under/below/<= <...> if" => Likely("check $2 vs $1 if"),
+        "^ check <...> under/below/<= <...> $" => Likely("check $2 vs $1"),
+        "^ check <...> < <...> $" => Likely("check $2 vs $1 + 1"),
+        "^ check <...> under/below/<=/< <...> $" => Advice("write it like `check skill vs d100`"),
+    }
+    "a save passes on equal or higher" {
+        "^ save <...> under/below/<=/< <...> $" => Advice("to roll under, take the dice from the score, as in `roll Resist = skill - d100`, and write `save Resist vs 0`"),
+    }
+    "what a power does is its `effect`, and what follows a failed check is its `failure`" {
+        "^ success/hit {" => Likely("effect {"),
+        "^ fail/miss {" => Likely("failure {"),
+    }
+    "a description is a comment that starts with `##`" {
+        "^ description/desc/summary/text/flavor/flavour <text> $" => Advice("write the words after `##`, on the line above the declaration"),
+    }
+    "`target many` has a `max`, but no `min`" {
+        "^ target <...> min <number>" => Advice("leave the `min` out, and add the line `needs count(targets) >= $2`"),
+    }
+    "a maximum is a formula, and changes only when what it reads does" {
+        "^ maximum/max [(] <name> [)] +=/-=/=" => Advice("have it read a stat, as in `resource $1 max max_$1`, and change `max_$1` here"),
+    }
+    "a power that has been learned stays known" {
+        "unlearns/forgets" => Advice("for a power that comes and goes, `apply` and `remove` a condition that `grants` it"),
+    }
+    "a condition that is given no end lasts until it is removed" {
+        "permanently/permanent/forever/indefinitely $" => Likely(""),
     }
     "a difficulty is a plain number, in a `save` or a `check`" {
         "dc/difficulty/tn <number>" => Likely("$1"),
@@ -88,6 +120,7 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
     }
     "a number is written in digits alone" {
         "<number> st/nd/rd/th" => Likely("$1"),
+        "<number> ~ <thousands>" => Certain("$1$2"),
     }
     "an amount for each level is a product" {
         "per level" => Likely("* level"),
@@ -120,6 +153,10 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
     }
     "dice roll wherever they are written" {
         "roll <dice>" => Likely("$1"),
+        "<name> rolls <dice>" => Likely("$2"),
+    }
+    "a creature makes a roll wherever the roll is read, with a dot" {
+        "<name> rolls <name>" => Likely("$1.$2"),
     }
     "a remainder is written `mod`" {
         "% <number>" => Certain(" mod $1"),
@@ -163,6 +200,7 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
     }
     "a range is written with `..`" {
         "<number> to" => Likely("$1.."),
+        "<number> -/−/– <number> =>" => Certain("$1..$2 =>"),
         ".. ./=" => Likely(".."),
         "<number> + =>" => Likely("$1.. =>"),
         "^ >= <number> =>" => Certain("$1.. =>"),
@@ -386,6 +424,9 @@ pub(crate) const OTHER_LANGUAGES: &[Habit] = habits! {
     "an enum's variants go in braces" {
         "^ enum <name> =/: {" => Certain("enum $1 {"),
         "^ enum <name> [=/:] <...> $" => Likely("enum $1 { $2 }"),
+    }
+    "a variant is only a name; a `fn` with a `match` can give each its number" {
+        "^ <name> = [-] <number> $" => Likely("$1"),
     }
     "a list goes in square brackets" {
         "= { <...> } $" => Likely("= [$1]"),

@@ -7,8 +7,8 @@ use super::{Opening, Typer, as_name, kind};
 use crate::check::facts::{Aim, Named, Owner};
 use crate::check::notes::{Effect, Note, Want};
 use crate::check::typed::*;
-use crate::diagnostic::Mistake;
 use crate::diagnostic::check::RuleMistake;
+use crate::diagnostic::{Diagnostic, Mistake};
 use crate::source::Span;
 use crate::syntax::ast;
 
@@ -57,7 +57,7 @@ impl<'a> Typer<'a> {
             Type::Nothing
         };
         let power = self.commanded_power(&order.power);
-        let targets: Vec<_> = order.targets.iter().map(|target| self.creatures(target)).collect();
+        let targets: Vec<_> = order.targets.iter().map(|target| self.target(target)).collect();
         let Some(owner) = Owner::of(&power.ty).filter(|&owner| !self.view.facts.shape(owner).open)
         else {
             return Expr { ty, ..self.stray_arguments(&order.arguments, span) };
@@ -86,6 +86,13 @@ impl<'a> Typer<'a> {
         )
     }
 
+    fn target(&mut self, target: &ast::Expr) -> Expr {
+        match self.joined_by_and(target) {
+            Some(each) => self.reject_and(target.span, each),
+            None => self.creatures(target),
+        }
+    }
+
     fn commanded_power(&mut self, power: &ast::Expr) -> Expr {
         let holds_power = |name: &ast::Name| {
             let item = self.view.find(&name.text, &kind::VALUE);
@@ -102,8 +109,24 @@ impl<'a> Typer<'a> {
         let value = self.value(power, &Type::Creature);
         match value.ty {
             Type::Trait(_) | Type::Power(_) | Type::Any => value,
-            _ => self.reject(self.misfit(&value, "a power")),
+            _ => {
+                let mistake = self.misfit(&value, "a power");
+                let meant = self.power_in_quotes(&value);
+                self.reject(meant.into_iter().fold(mistake, Diagnostic::rewrite))
+            }
         }
+    }
+
+    /// The name of the power that a text gives the title of, or nearly the name.
+    fn power_in_quotes(&mut self, text: &Expr) -> Option<String> {
+        let ExprKind::Literal(words) = &text.kind else { return None };
+        let view = self.view;
+        let has_title = |name: &&str| {
+            let power = view.find(name, &kind::POWER).map(|id| &view.program.powers[id]);
+            power.is_some_and(|it| it.heading.words().eq_ignore_ascii_case(words))
+        };
+        let titled = view.names(&kind::POWER).filter(has_title).min().map(String::from);
+        titled.or_else(|| self.findings.nearest(words, view.names(&kind::POWER)))
     }
 
     /// What can be given in brackets after the power, in the order declared.

@@ -1,6 +1,7 @@
 //! Holding a value to the type that its place needs, and saying how to repair one that does not fit.
 
 use super::Typer;
+use crate::check::notes::Stage;
 use crate::check::typed::*;
 use crate::diagnostic::check::{Side, TypeMistake};
 use crate::diagnostic::{Diagnostic, Mistake};
@@ -67,6 +68,12 @@ impl Typer<'_> {
             (Type::Int | Type::Number, Type::Bool) => mistake
                 .help(format!("compare it with something, as in `{text} > 0`"))
                 .offer(format!("{text} > 0")),
+            (Type::Int, Type::Creature)
+                if matches!(self.site.power(), Some((_, Stage::Aiming))) =>
+            {
+                let aim = if text == "1" { "one".into() } else { format!("many max {text}") };
+                mistake.help(format!("write `target {aim}`")).offer(aim)
+            }
             (Type::Creature, Type::Bool) => mistake.rewrite(format!("{text} != nobody")),
             (Type::List(_), Type::Bool) => mistake.rewrite(format!("count({text}) > 0")),
             (Type::Power(_), Type::Bool) => mistake.rewrite(format!("self knows {text}")),
@@ -176,11 +183,31 @@ impl Typer<'_> {
 
     /// Checks a creature, or a list of them.
     pub(in crate::check) fn creatures(&mut self, expr: &ast::Expr) -> Expr {
+        if let Some(each) = self.joined_by_and(expr) {
+            return self.reject_and(expr.span, format!("[{each}]"));
+        }
         let typed = self.value(expr, &Type::Creature);
         match typed.ty {
             Type::List(_) => self.fit(typed, &Type::list(Type::Creature), None),
             _ => self.fit(typed, &Type::Creature, None),
         }
+    }
+
+    /// `a and b and c`, with commas instead.
+    pub(super) fn joined_by_and(&self, expr: &ast::Expr) -> Option<String> {
+        let ast::ExprKind::Binary(ast::Operator::And, left, right) = &expr.kind else {
+            return None;
+        };
+        let earlier = self.joined_by_and(left).unwrap_or_else(|| self.text(left.span));
+        Some(format!("{earlier}, {}", self.text(right.span)))
+    }
+
+    /// For creatures that are listed as a sentence would list them.
+    pub(super) fn reject_and(&mut self, span: Span, meant: String) -> Expr {
+        let (text, found, wanted) =
+            (self.text(span), "a test".into(), "a list of creatures".into());
+        let mistake = TypeMistake::TypeMismatch { text, found, wanted }.at(span);
+        self.reject(mistake.label("`and` only joins tests").rewrite(meant))
     }
 
     /// A mismatch where no one type is what is wanted.

@@ -4,6 +4,7 @@ use super::Typer;
 use crate::check::typed::*;
 use crate::diagnostic::Mistake;
 use crate::diagnostic::check::{RuleMistake, TypeMistake};
+use crate::dice::{Die, Term};
 use crate::source::Span;
 use crate::syntax::ast;
 
@@ -27,7 +28,7 @@ impl Typer<'_> {
                 value: self.branch(&arm.value, &hint),
             });
         }
-        if let Some(missing) = self.uncovered(&subject.ty, &typed) {
+        if let Some(missing) = self.uncovered(&subject, &typed) {
             self.report(TypeMistake::MissingArm { missing }.at(span.to(subject.span)));
         }
         let mut values: Vec<_> = typed.iter_mut().map(|arm| &mut arm.value).collect();
@@ -70,7 +71,8 @@ impl Typer<'_> {
     }
 
     /// The values that no arm takes, if there are any; an empty list if they cannot be named.
-    fn uncovered(&self, ty: &Type, arms: &[Arm]) -> Option<Vec<String>> {
+    fn uncovered(&self, subject: &Expr, arms: &[Arm]) -> Option<Vec<String>> {
+        let ty = &subject.ty;
         let patterns = || arms.iter().flat_map(|arm| &arm.patterns);
         let broken = patterns().flat_map(Pattern::parts).any(|part| part.ty == Type::Any);
         if *ty == Type::Any || broken || arms.iter().any(|arm| arm.patterns.is_empty()) {
@@ -80,7 +82,11 @@ impl Typer<'_> {
             patterns().filter_map(|pattern| pattern.interval(|it| self.view.facts.constant(it)));
         let covered: Vec<_> = covered.collect();
         let missing: Vec<String> = match ty {
-            Type::Int => gaps(covered, i64::MIN, i64::MAX, 1).into_iter().map(show_gap).collect(),
+            Type::Int => {
+                let rolled = reach(subject).filter(|(least, most)| least < most);
+                let (least, most) = rolled.unwrap_or((i64::MIN, i64::MAX));
+                gaps(covered, least, most, 1).into_iter().map(show_gap).collect()
+            }
             Type::Number if gaps(covered.clone(), i64::MIN, i64::MAX, 0).is_empty() => Vec::new(),
             Type::Bool => {
                 each(gaps(covered, 0, 1, 1)).map(|value| (value == 1).to_string()).collect()
@@ -112,13 +118,50 @@ impl Pattern {
     }
 }
 
+/// The least and the most that a sum of plain dice and written numbers can come to.
+fn reach(sum: &Expr) -> Option<(i64, i64)> {
+    match &sum.kind {
+        ExprKind::Int(value) => Some((*value, *value)),
+        ExprKind::Dice(term) => dice_reach(term),
+        ExprKind::Arithmetic(Arithmetic::Add, left, right) => {
+            let (left, right) = (reach(left)?, reach(right)?);
+            left.0.checked_add(right.0).zip(left.1.checked_add(right.1))
+        }
+        ExprKind::Arithmetic(Arithmetic::Subtract, left, right) => {
+            let (left, right) = (reach(left)?, reach(right)?);
+            left.0.checked_sub(right.1).zip(left.1.checked_sub(right.0))
+        }
+        _ => None,
+    }
+}
+
+fn dice_reach(term: &Term<Expr>) -> Option<(i64, i64)> {
+    let Term { count, die, keep, explode: None, min: None, max: None, successes: None, .. } = term
+    else {
+        return None;
+    };
+    let written =
+        |number: &Expr| reach(number).filter(|(least, most)| least == most).map(|it| it.0);
+    let (lowest, highest) = match die {
+        Die::Sides(sides) => (1, written(sides)?),
+        Die::Fudge => (-1, 1),
+        Die::Faces(_) => return None,
+    };
+    let kept = match (written(count)?, keep) {
+        (count, None) => count,
+        (count, Some(keep)) if keep.drop => count.checked_sub(written(&keep.count)?)?.max(0),
+        (count, Some(keep)) => count.min(written(&keep.count)?),
+    };
+    kept.checked_mul(lowest).zip(kept.checked_mul(highest))
+}
+
 /// The stretches of `first..=last` outside the intervals, among values that lie `step` apart.
 fn gaps(mut covered: Vec<(i64, i64)>, first: i64, last: i64, step: i64) -> Vec<(i64, i64)> {
     covered.sort_unstable();
     let (mut gaps, mut next) = (Vec::new(), first);
     for (from, to) in covered.into_iter().filter(|(from, to)| from <= to) {
         if from > next {
-            gaps.push((next, from - 1));
+            gaps.push((next, last.min(from - 1)));
         }
         if to >= last {
             return gaps;

@@ -53,6 +53,9 @@ impl Typer<'_> {
                     (Type::List(_), "count" | "length" | "len" | "size") => {
                         mistake.help(format!("write `count({text})`"))
                     }
+                    (Type::Int, "max" | "maximum") => {
+                        mistake.help(format!("write `maximum({text})`"))
+                    }
                     (Type::List(_), _) => mistake.help(format!(
                         "go through it with `for x in {text} {{ }}`, or pick one: `{text}[1]`"
                     )),

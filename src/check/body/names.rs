@@ -273,6 +273,13 @@ impl<'a> Typer<'a> {
             self.report(mistake);
         } else if let Some((_, belongs)) = PLACED_WORDS.iter().find(|(word, _)| *word == text) {
             self.out_of_place(&format!("`{text}`"), belongs, name.span);
+        } else if matches!(text, "all" | "everyone" | "everybody")
+            && *hint.innermost().0 == Type::Creature
+        {
+            let near = Some("creatures".into());
+            self.report(
+                NameMistake::UnknownName { name: text.into(), wanted: "name", near }.at(name.span),
+            );
         } else if !shape.is_some_and(|shape| shape.open) {
             let before = self.findings.diagnostics.len();
             self.misspelt_value(name, hint);

@@ -139,6 +139,19 @@ impl Typer<'_> {
             path => self.read(path, of.span),
         };
         Path::Value(match &list.ty {
+            Type::List(_)
+                if matches!(index.kind, ast::ExprKind::Binary(ast::Operator::Range, ..)) =>
+            {
+                let (text, found, wanted) =
+                    (self.text(index.span), "a range".into(), "one position".into());
+                let help = format!(
+                    "for several items, name the list with `let` and write `[items[n] for n in {text}]`; \
+                     the highest dice are kept with `kh`, as in `6d6kh2`"
+                );
+                self.reject(
+                    TypeMistake::TypeMismatch { text, found, wanted }.at(index.span).help(help),
+                )
+            }
             Type::List(item) => {
                 let (ty, index) = ((**item).clone(), self.expect(index, &Type::Int));
                 if let Some(index @ ..1) = self.view.facts.constant(&index) {

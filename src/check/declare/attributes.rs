@@ -164,6 +164,7 @@ impl Checker {
         }
         let (default, notes) = self.noting(|checker| {
             checker.attribute_body(id, index, Purpose::Default, |typer| match default {
+                Some(default) if ty == Type::Any => Expr::broken(default.span),
                 Some(default) => typer.expect_for(default, &ty, Some(&it.heading)),
                 None => {
                     empty_value(&ty, typer.view.program, it.heading.span).unwrap_or_else(|| {

@@ -94,6 +94,7 @@ impl Mistake for NameMistake {
                 let it = it.says(format!("unknown {wanted} `{name}`")).label("not declared");
                 match near {
                     Some(near) => did_you_mean(it, &name, near),
+                    None if let Some(help) = other_way(&name, wanted) => it.help(help),
                     None => it.help(format!(
                         "declare it{}, or `import` the rules that do",
                         declaration(&name, wanted)
@@ -187,6 +188,28 @@ impl Mistake for NameMistake {
             Self::Cycle { kind, steps } => cycle(it, kind, &steps),
         }
     }
+}
+
+/// What to write for a word that is more likely taken to be built in than left undeclared.
+fn other_way(name: &str, wanted: &str) -> Option<&'static str> {
+    Some(match (name, wanted) {
+        ("continue", "name") => {
+            "put the rest of the loop in an `if`; in a power, `skip` goes on to the next target"
+        }
+        ("max" | "maximum" | "full", "name") => {
+            "say of which resource, as in `maximum(hp)` or `maximum(target.hp)`"
+        }
+        ("all" | "everything", "name") => {
+            "a resource's name is all that there is of it, as in `cost mana mana`"
+        }
+        ("name" | "title", "stat") => {
+            "a creature in a text shows its name: write it in braces, as in `\"{target}\"`"
+        }
+        ("dice" | "die" | "roll", "type") => {
+            "dice are kept in a `roll`, as in `roll weapon = d8`, and a sheet may give it others"
+        }
+        _ => return None,
+    })
 }
 
 /// How such a thing is declared, as the end of a sentence.

@@ -103,7 +103,7 @@ impl Builder<'_> {
     }
 
     fn variants(&mut self, node: Node) -> Vec<Heading> {
-        let mut variants = Vec::new();
+        let (mut variants, earlier) = (Vec::new(), self.diagnostics.len());
         for line in node.children() {
             if line.rule() == Rule::variant {
                 variants.push(self.heading(line, &mut line.children()));
@@ -113,6 +113,10 @@ impl Builder<'_> {
                 variants.extend(names.map(bare));
             }
         }
+        // A habit that every variant shows is one mistake.
+        let mut found = self.diagnostics.split_off(earlier);
+        found.dedup_by(|later, first| later.message == first.message);
+        self.diagnostics.append(&mut found);
         variants
     }
 

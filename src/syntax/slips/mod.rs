@@ -79,7 +79,9 @@ fn stray_character(line: &Line, stop: usize) -> Diagnostic {
 /// Whether the line would be right in another kind of place.
 fn misplaced(line: &Line) -> Option<Diagnostic> {
     let first = line.word(0);
-    let assigns = (1..line.tokens.len()).any(|at| matches!(line.word(at), "=" | "+=" | "-="));
+    // A maximum can be assigned nowhere.
+    let assigns = !matches!(first, "max" | "maximum")
+        && (1..line.tokens.len()).any(|at| matches!(line.word(at), "=" | "+=" | "-="));
     let commands = words::VERBS.contains(&line.word(1)) || matches!(first, "if" | "fire" | "match");
     let homes = [
         (Place::File, Home::Declaration, words::DECLARATIONS.contains(&first)),

@@ -51,6 +51,7 @@ pub(super) fn matching(pattern: &str, line: &Line, at: usize) -> Option<Match> {
         "<quoted>" => capture(at + 1, &|| double_quoted(line.word(at))),
         "<clause>" | "<step>" | "<unit>" => capture(at + 1, &|| line.word(at).to_lowercase()),
         "<sides>" => capture(at + 1, &|| line.word(at)[1..].into()),
+        "<thousands>" => capture(at + 1, &|| line.word(at).replace('_', "")),
         "<caret>" => then(at + 1),
         _ if is_class(element) => run(at + 1),
         _ => then(at + 1),
@@ -82,6 +83,9 @@ fn fits(element: &str, line: &Line, at: usize) -> bool {
             at > 0 && kind == Kind::Word && word.starts_with(char::is_uppercase) && !is_dice()
         }
         "<sides>" => word.len() > 1 && word.starts_with('d'),
+        "<thousands>" => {
+            word.starts_with('_') && word.chars().all(|c| c == '_' || c.is_ascii_digit())
+        }
         "<dice>" => is_dice(),
         "<value>" => {
             matches!(kind, Kind::Word | Kind::Number) && line.word(at.wrapping_sub(1)) != "."

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::Line;
 use super::pattern::matching;
-use crate::diagnostic::nearest;
 use crate::diagnostic::syntax_habits::{Cure, Habit, OTHER_LANGUAGES, RULEBOOK};
 use crate::diagnostic::syntax_line::Slip;
+use crate::diagnostic::{are_opposites, nearest};
 use crate::syntax::grammar::{Failure, Rule};
 use crate::syntax::layout;
 use crate::syntax::token::Kind;
@@ -229,8 +229,10 @@ fn marks(line: &Line, stop: usize, expected: &[Rule]) -> impl Iterator<Item = Gu
     let missing = marks.clone().into_iter().map(move |mark| {
         Guess::weak(Slip::MissingWord { mark, before: found.into() }, stop..stop, spaced(mark))
     });
-    let wrong = marks.into_iter().filter(move |_| is_small).map(move |mark| {
-        Guess::weak(Slip::WrongWord { found: found.into(), mark }, stop..stop + 1, spaced(mark))
-    });
+    let wrong = marks.into_iter().filter(move |mark| is_small && !are_opposites(found, mark)).map(
+        move |mark| {
+            Guess::weak(Slip::WrongWord { found: found.into(), mark }, stop..stop + 1, spaced(mark))
+        },
+    );
     missing.chain(wrong)
 }
