@@ -1,6 +1,10 @@
 //! The record of a play, as lines that a game master could read aloud.
 
+use std::ops::Range;
+
 use serde::Serialize;
+
+use crate::check::typed::CreatureId;
 
 /// The most lines that one script keeps.
 const MAX_ENTRIES: usize = 100_000;
@@ -59,6 +63,18 @@ pub(super) struct Tally {
     pub notes: Vec<ModifierNote>,
     /// Whether `text` is more than one bare face.
     pub needs_total: bool,
+    /// The dice in `text`, which no line has told of yet.
+    pub untold: Vec<Thrown>,
+}
+
+/// Dice that are a term of an open sum.
+#[derive(Clone, Debug)]
+pub(super) struct Thrown {
+    pub by: Option<CreatureId>,
+    /// Where they stand in the sum's text.
+    pub place: Range<usize>,
+    /// What stands there once they have had a line of their own: "12 (d20)".
+    pub summary: String,
 }
 
 /// What one modifier did to a value that a sum reads.
@@ -87,6 +103,16 @@ impl Tally {
             (false, true) => " - ",
         };
         self.text += term;
+    }
+
+    /// Takes the faces out of the sum, leaving their totals. Yields who threw which, in order.
+    pub(super) fn take_dice(&mut self) -> Vec<(Option<CreatureId>, String)> {
+        let untold = std::mem::take(&mut self.untold);
+        let taken = untold.iter().map(|it| (it.by, self.text[it.place.clone()].into())).collect();
+        for Thrown { place, summary, .. } in untold.into_iter().rev() {
+            self.text.replace_range(place, &summary);
+        }
+        taken
     }
 }
 

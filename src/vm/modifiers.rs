@@ -76,7 +76,7 @@ impl<'a> Machine<'a> {
         let Some(latest) = all.iter().rfind(|it| it.modifier.operator == Assign::Set) else {
             return self.jump_if(true, instruction);
         };
-        self.tell_replaced(self.world.conditions[latest.at].status);
+        self.tell_replaced(slot, self.world.conditions[latest.at].status);
         self.call(
             &latest.modifier.amount,
             instruction.out,

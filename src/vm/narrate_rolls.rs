@@ -1,6 +1,6 @@
 //! The words of the log for dice: each face, each modifier and where it came from, and the total.
 
-use super::log::{ModifierNote, Tally};
+use super::log::{ModifierNote, Tally, Thrown};
 use super::*;
 use crate::check::typed::*;
 use crate::compile::{Arg, Label, Purpose, StatusId};
@@ -17,22 +17,40 @@ impl Machine<'_> {
 
     /// `subtract` is given if the dice are a term of the open sum.
     pub(super) fn tell_dice(&mut self, term: &Term, roll: &Roll, subtract: Option<bool>) {
+        if term.count == 0 {
+            return;
+        }
+        self.tell_earlier_dice(subtract.is_some());
+        let by = self.register(0).creature();
         match (subtract, self.tally()) {
-            _ if term.count == 0 => {}
             (Some(subtract), Some(tally)) => {
                 let faces = roll.to_string();
                 tally.needs_total |= faces != format!("[{}]", roll.total());
-                tally.add(subtract, &format!("{term} {faces}"));
+                let dice = format!("{term} {faces}");
+                tally.add(subtract, &dice);
                 tally.notes.clear();
+                let place = tally.text.len() - dice.len()..tally.text.len();
+                let summary = format!("{} ({term})", roll.total());
+                tally.untold.push(Thrown { by, place, summary });
             }
-            _ => self.tell(LogKind::Roll, |this| {
-                format!("{} {term} {roll}", this.roller(this.register(0), "rolls"))
-            }),
+            _ => self
+                .tell(LogKind::Roll, |this| format!("{} {term} {roll}", this.roller(by, "rolls"))),
         }
     }
 
-    fn roller(&self, who: &Value, verb: &str) -> String {
-        who.creature().map_or("Rolled".into(), |who| format!("{} {verb}", self.engine.name(who)))
+    /// Dice appear in the order drawn, so those of a sum that will be told later get lines now.
+    fn tell_earlier_dice(&mut self, innermost_goes_on: bool) {
+        let Some(log) = &mut self.log else { return };
+        let waiting = log.tallies.len().saturating_sub(innermost_goes_on.into());
+        let earlier: Vec<_> =
+            log.tallies[..waiting].iter_mut().flat_map(Tally::take_dice).collect();
+        for (by, dice) in earlier {
+            self.tell(LogKind::Roll, |this| format!("{} {dice}", this.roller(by, "rolls")));
+        }
+    }
+
+    fn roller(&self, who: Option<CreatureId>, verb: &str) -> String {
+        who.map_or("Rolled".into(), |who| format!("{} {verb}", self.engine.name(who)))
     }
 
     /// A term of 0 is left out, unless modifiers made it so.
@@ -81,9 +99,10 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn tell_replaced(&mut self, status: StatusId) {
+    pub(super) fn tell_replaced(&mut self, slot: Slot, status: StatusId) {
         self.tell(LogKind::Roll, |this| {
-            format!("{} changes the next roll", this.status_words(status))
+            let (who, roll) = (this.engine.name(slot.of), this.engine.slot_words(slot));
+            format!("{} changes how {who} rolls {roll}", this.status_words(status))
         });
     }
 
@@ -93,7 +112,7 @@ impl Machine<'_> {
         roll: Option<AttributeId>,
         args: &[Arg],
     ) {
-        let Some(Tally { text, notes, needs_total }) =
+        let Some(Tally { text, notes, needs_total, .. }) =
             self.log.as_mut().and_then(|log| log.tallies.pop())
         else {
             return;
@@ -102,14 +121,14 @@ impl Machine<'_> {
             return;
         }
         self.tell(LogKind::Roll, |this| {
-            let (who, total) = (this.get(args[0]), this.int(args[1]));
+            let (who, total) = (this.get(args[0]).creature(), this.int(args[1]));
             let roll = roll.map(|roll| this.program().attributes[roll].heading.words());
             let opening = match (purpose, roll) {
-                (Purpose::Roll, None) => this.roller(&who, "rolls"),
-                (Purpose::Roll, Some(roll)) => format!("{} {roll}:", this.roller(&who, "rolls")),
-                (Purpose::Check, _) => this.roller(&who, "makes the check:"),
+                (Purpose::Roll, None) => this.roller(who, "rolls"),
+                (Purpose::Roll, Some(roll)) => format!("{} {roll}:", this.roller(who, "rolls")),
+                (Purpose::Check, _) => this.roller(who, "makes the check:"),
                 (Purpose::Save, roll) => {
-                    format!("{} {}:", this.roller(&who, "saves with"), roll.unwrap_or("a roll"))
+                    format!("{} {}:", this.roller(who, "saves with"), roll.unwrap_or("a roll"))
                 }
             };
             let sum = match (text.is_empty(), needs_total) {

@@ -162,11 +162,11 @@ impl Engine {
     /// An attribute with its key: `hp`, `slots[3]`.
     pub(crate) fn slot_words(&self, slot: Slot) -> String {
         let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];
-        match index {
-            Some(domain) => {
-                format!("{}[{}]", heading.words(), self.prose(&Value::Int(slot.key), &domain.ty()))
-            }
-            None => heading.words().into(),
+        let key = index.map(|domain| self.prose(&Value::Int(slot.key), &domain.ty()));
+        match (key, &heading.title) {
+            (Some(key), Some(title)) => format!("{title} ({key})"),
+            (Some(key), None) => format!("{}[{key}]", heading.name),
+            (None, _) => heading.words().into(),
         }
     }
 
