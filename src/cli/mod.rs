@@ -8,6 +8,7 @@ mod doc;
 mod explain;
 mod export;
 pub(crate) mod failure;
+mod first_tries;
 mod fmt;
 mod lsp;
 mod new;
@@ -24,6 +25,7 @@ mod test;
 use std::process::ExitCode;
 use std::{panic, thread};
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 use crate::parallel::STACK_BYTES;
@@ -90,7 +92,15 @@ impl Command {
 
 /// Runs the command that the process was called with.
 pub fn main() -> ExitCode {
-    let command = Pow::parse().command;
+    let command = match Pow::try_parse() {
+        Ok(pow) => pow.command,
+        Err(error) => match first_tries::unknown_command() {
+            Some(failure) if error.kind() == ErrorKind::InvalidSubcommand => {
+                return failure.report();
+            }
+            _ => error.exit(),
+        },
+    };
     own_up_to_panics();
     // The main thread's stack is small on some systems.
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());

@@ -6,14 +6,15 @@ use std::{env, io};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::failure::{Failure, Outcome};
+use super::first_tries::quoted;
 use super::paths::Together;
 use super::script::Script;
 use super::state_file::StateFile;
 use super::{disk, output};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::odds::OddsMistake;
+use crate::play::Session;
 use crate::play::odds::{Method, Request, Study, Sweep};
-use crate::play::{Rules, Session};
 use crate::render::Listing;
 
 #[derive(Args)]
@@ -86,15 +87,14 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 
 impl Questions {
     pub(super) fn read(&self) -> Outcome<Inquiry<'_>> {
-        let (name, whole) = self.script.read()?;
+        let (name, whole) = self.script.read(&self.paths.paths)?;
         let scripts =
             if self.script.file.is_some() { vec![whole] } else { self.script.lines.clone() };
         if scripts.iter().any(|script| script.trim().is_empty()) {
             let help = "give it something to find the odds of, as in `-e 3d6`";
             return Err(Failure::call_with_help("the script is empty", help));
         }
-        let (workspace, loaded) = self.paths.load()?;
-        let rules = Rules::new(workspace, loaded);
+        let rules = self.paths.rules()?;
         let mut session = Session::new(&rules, 0);
         if let Some(mut file) = self.state.as_deref().map(StateFile::new)
             && !file.open(rules.sources(), |state| session.load(state))?
@@ -160,13 +160,4 @@ pub(crate) fn listing(all: bool) -> Listing {
 fn sim_line() -> String {
     let arguments = env::args_os().skip(2).filter(|argument| argument != "--exact");
     arguments.fold("pow sim".into(), |line, it| line + " " + &quoted(&it.to_string_lossy()))
-}
-
-/// One word of a shell command.
-fn quoted(word: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || "_-./=:".contains(it);
-    match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" })),
-    }
 }

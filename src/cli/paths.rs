@@ -10,6 +10,8 @@ use super::failure::{Failure, Outcome};
 use super::output;
 use crate::diagnostic::{self, Diagnostic};
 use crate::load::{LibraryFiles, Loaded, Workspace};
+use crate::play::Rules;
+use crate::play::odds::SheetLine;
 use crate::source::FileId;
 
 /// The paths of a command that takes each file by itself.
@@ -30,10 +32,10 @@ pub(crate) struct Together {
     pub settings: Settings,
 }
 
-/// The constants overridden on the command line.
+/// The values given on the command line.
 #[derive(Args)]
 pub(crate) struct Settings {
-    /// Give a `const` another value
+    /// Give a `const` another value; where a script is played, also a stat: `Lyra.level=5`
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = Setting::parse)]
     pub list: Vec<Setting>,
 }
@@ -60,12 +62,12 @@ impl Each {
 }
 
 impl Together {
-    /// The files that the paths name, then one for each setting.
-    pub(crate) fn read(&self) -> Outcome<(Workspace, Vec<FileId>)> {
+    /// The files that the paths name, then one for each `const` that is set.
+    fn read(&self) -> Outcome<(Workspace, Vec<FileId>)> {
         let libraries = LibraryFiles::among(self.paths.len());
         let mut workspace = Workspace::new(Disk);
         let mut roots = add(&mut workspace, &self.paths, libraries)?;
-        for setting in &self.settings.list {
+        for setting in self.settings.list.iter().filter(|it| !it.is_for_a_sheet()) {
             roots.push(setting.add_to(&mut workspace, &roots));
         }
         Ok((workspace, roots))
@@ -77,11 +79,26 @@ impl Together {
             let help = "name a file, a folder or a built-in library; `.` is the current folder";
             return Err(Failure::call_with_help("no path was given", help));
         }
+        self.settings.refuse_sheets()?;
         Ok(self.load()?.1)
     }
 
+    /// The program ready to play, with the stats that are set.
+    pub(crate) fn rules(&self) -> Outcome<Rules> {
+        let (workspace, loaded) = self.load()?;
+        let mut rules = Rules::new(workspace, loaded);
+        for setting in self.settings.list.iter().filter(|it| it.is_for_a_sheet()) {
+            let Setting { name, value } = setting.clone();
+            let edited = rules.with_line(&SheetLine { source: "--set", name, value });
+            let (Ok((_, found)) | Err(found)) = &edited;
+            output::diagnostics(found, rules.sources());
+            rules = edited.map_err(|_| Failure::Reported)?.0;
+        }
+        Ok(rules)
+    }
+
     /// The program, if it has no error. Its diagnostics are printed either way.
-    pub(crate) fn load(&self) -> Outcome<(Workspace, Loaded)> {
+    fn load(&self) -> Outcome<(Workspace, Loaded)> {
         let (mut workspace, roots) = self.read()?;
         let loaded = workspace.load(&roots);
         output::diagnostics(&loaded.diagnostics, &loaded.sources);
@@ -90,6 +107,17 @@ impl Together {
 }
 
 impl Settings {
+    /// For a command that takes the sheets as the files have them.
+    fn refuse_sheets(&self) -> Outcome {
+        let Some(Setting { name, .. }) = self.list.iter().find(|it| it.is_for_a_sheet()) else {
+            return Ok(());
+        };
+        Err(Failure::call_with_help(
+            format!("this command can set only a `const`, and `{name}` is on a sheet"),
+            "`pow run`, `pow repl`, `pow odds` and `pow sim` can set it",
+        ))
+    }
+
     /// As `Workspace::visit_each`, with each setting laid over the programs that have its name.
     pub(crate) fn visit_each<T: Send>(
         &self,
@@ -100,6 +128,7 @@ impl Settings {
         if self.list.is_empty() {
             return Ok(workspace.visit_each(roots, visit));
         }
+        self.refuse_sheets()?;
         let (mut visited, mut diagnostics) = (Vec::new(), Vec::new());
         let mut unused: Vec<_> = self.list.iter().map(|setting| &setting.name).collect();
         for &root in roots {
@@ -127,8 +156,12 @@ impl Setting {
             Some((name, value)) if !name.is_empty() && !value.is_empty() => {
                 Ok(Self { name: name.into(), value: value.into() })
             }
-            _ => Err("write the name of a `const`, then `=`, then its value, as in `limit=3`"),
+            _ => Err("write a name, then `=`, then its value, as in `limit=3`"),
         }
+    }
+
+    fn is_for_a_sheet(&self) -> bool {
+        self.name.contains('.')
     }
 
     /// Adds it as a file of one `override const`, on top of `roots`.

@@ -11,7 +11,7 @@ use super::paths::Together;
 use super::script::{Script, any_seed, log_text};
 use super::state_file::StateFile;
 use crate::diagnostic::{JsonDiagnostic, printable, printable_line};
-use crate::play::{Played, Rules, Session, State, Value};
+use crate::play::{Played, Session, State, Value};
 use crate::vm::LogEntry;
 
 #[derive(Args)]
@@ -59,10 +59,9 @@ fn face(text: &str) -> Result<i64, &'static str> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let (name, script) = arguments.script.read()?;
-    let (workspace, loaded) = arguments.paths.load()?;
+    let (name, script) = arguments.script.read(&arguments.paths.paths)?;
     let seed = arguments.seed.unwrap_or_else(any_seed);
-    let mut session = Session::new(&Rules::new(workspace, loaded), seed);
+    let mut session = Session::new(&arguments.paths.rules()?, seed);
     session.supply_dice(&arguments.dice);
     let play = |session: &mut Session| play(session, &name, &script);
     let (played, has_changed) = match &arguments.state {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use super::disk;
 use super::failure::{Failure, Outcome};
+use super::{disk, first_tries};
 use crate::diagnostic::printable;
 use crate::source::{MAX_FILE_BYTES, decode};
 use crate::vm::LogEntry;
@@ -18,7 +18,7 @@ use crate::vm::LogEntry;
 const DEEPEST: usize = 32;
 
 #[derive(Args)]
-#[group(id = "script", required = true, multiple = false)]
+#[group(id = "script", multiple = false)]
 pub(crate) struct Script {
     /// A line of the script; may be repeated
     #[arg(short = 'e', long = "eval", value_name = "SCRIPT", allow_hyphen_values = true)]
@@ -30,9 +30,10 @@ pub(crate) struct Script {
 
 impl Script {
     /// What messages call it, and its text.
-    pub(crate) fn read(&self) -> Outcome<(String, String)> {
+    pub(crate) fn read(&self, paths: &[PathBuf]) -> Outcome<(String, String)> {
         match &self.file {
             Some(path) => read_file(path),
+            None if self.lines.is_empty() => Err(first_tries::missing_script(paths)),
             None => Ok(("-e".into(), self.lines.join("\n"))),
         }
     }

@@ -42,7 +42,7 @@ impl Mistake for SweepMistake {
                 .says(format!("a sheet cannot give `{name}` the value `{value}`"))
                 .help(match nearest {
                     Some(nearest) => format!(
-                        "the nearest that it can hold is {nearest}; to go further, sweep \
+                        "the nearest that it can hold is {nearest}; to go further, change \
                              what its limit is worked out from"
                     ),
                     None => "write each value out in full, with no dice".into(),
@@ -50,7 +50,7 @@ impl Mistake for SweepMistake {
             Self::SweepBelowRequirement { unmet } => {
                 Diagnostic { severity: Severity::Warning, ..it }
                     .says(unmet)
-                    .help("the sweep goes on as if that were allowed")
+                    .help("play goes on as if that were allowed")
             }
         }
     }

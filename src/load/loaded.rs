@@ -89,8 +89,9 @@ impl Loaded {
         let Stage { checked, has_errors, evaluation } = stage;
         let mut engine = OnceLock::new();
         let evaluation = evaluation.get_or_init(|| {
-            let (built, found) = Engine::new(checked.program.clone(), sources.clone(), false);
+            let (built, mut found) = Engine::new(checked.program.clone(), sources.clone(), false);
             engine = Arc::new(built).into();
+            found.retain(|it| !checked.allows(it));
             found
         });
         diagnostics.extend(if has_errors {
@@ -98,7 +99,7 @@ impl Loaded {
         } else {
             evaluation.clone()
         });
-        let has_errors = has_errors || !evaluation.is_empty();
+        let has_errors = has_errors || evaluation.iter().any(Diagnostic::is_error);
         let diagnostics = diagnostic::sorted(diagnostics, sources);
         Self { checked, sources: sources.clone(), diagnostics, roots, has_errors, engine }
     }

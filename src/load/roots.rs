@@ -9,7 +9,7 @@ use super::imports::near_name;
 use super::place::{Found, shown};
 use super::store::Store;
 use crate::diagnostic::{Obstacle, nearest};
-use crate::source::{FileId, library};
+use crate::source::{FileId, is_pow, library};
 
 /// What the name of a built-in library stands for among paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,8 +101,25 @@ fn explain(store: &Store, path: &Path, obstacle: &Obstacle) -> PathError {
             .or_else(|| nearest(&name, library::names()).map(String::from))
     };
     let help = match obstacle {
+        Obstacle::Missing | Obstacle::EmptyFolder
+            if let Some((saved, meant)) = saved_as_text(store, path) =>
+        {
+            Some(format!("rename `{saved}` to `{meant}`: some editors add the `.txt` unseen"))
+        }
         Obstacle::Missing => guess().map(|near| format!("did you mean `{near}`?")),
         obstacle => obstacle.help(),
     };
     PathError { message: obstacle.message(&name), help }
+}
+
+/// The file `a.pow.txt` for the path `a.pow` or for its folder, with the name that it should have.
+fn saved_as_text(store: &Store, path: &Path) -> Option<(String, String)> {
+    let files = store.tree(false).files;
+    let inside = files.names_in(path).into_iter().map(|name| path.join(name));
+    let saved = inside.chain([path.with_extension("pow.txt")]).filter(|it| {
+        it.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
+            && is_pow(&it.with_extension(""))
+            && files.locate(it).is_ok()
+    });
+    saved.min().map(|saved| (shown(&saved), shown(&saved.with_extension(""))))
 }

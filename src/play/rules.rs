@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::odds::SheetLine;
 use crate::cards::{Card, Press};
 use crate::diagnostic::{Diagnostic, Look};
 use crate::load::{LibraryFiles, Loaded, PathError, Workspace};
@@ -18,6 +19,8 @@ pub struct Rules {
     pub(crate) engine: Arc<Engine>,
     /// Where a script's imports and declarations are added.
     pub(crate) workspace: Arc<Mutex<Workspace>>,
+    /// What the engine's sheets have that the files' do not.
+    pub(super) lines: Arc<[SheetLine]>,
 }
 
 /// Why rules could not be loaded. It displays as the command would print it.
@@ -61,7 +64,7 @@ impl Rules {
     /// For what the workspace has loaded without an error.
     pub(crate) fn new(workspace: Workspace, loaded: Loaded) -> Self {
         let workspace = Arc::new(Mutex::new(workspace));
-        Self { engine: loaded.engine(), loaded: Arc::new(loaded), workspace }
+        Self { engine: loaded.engine(), loaded: Arc::new(loaded), workspace, lines: Arc::default() }
     }
 
     pub fn warnings(&self) -> &[Diagnostic] {
@@ -94,14 +97,23 @@ impl Rules {
         let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
         let file = workspace.add_parsed(source, Arc::new(declarations), &self.loaded.roots);
         let loaded = workspace.load(&[file]);
+        drop(workspace);
         let mut found = loaded.diagnostics.clone();
         found.retain(|it| !self.warnings().contains(it));
-        let extended = (!loaded.has_errors()).then(|| Self {
+        if loaded.has_errors() {
+            return (None, found);
+        }
+        let extended = Self {
             engine: loaded.engine(),
             loaded: Arc::new(loaded),
             workspace: self.workspace.clone(),
-        });
-        (extended, found)
+            lines: Arc::default(),
+        };
+        let with_line = |rules: Self, line| rules.with_line(line).map(|(rules, _)| rules);
+        match self.lines.iter().try_fold(extended, with_line) {
+            Ok(extended) => (Some(extended), found),
+            Err(errors) => (None, [found, errors].concat()),
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::cli::output;
 use crate::cli::paths::Together;
 use crate::cli::script::{any_seed, log_text};
 use crate::diagnostic::printable;
-use crate::play::{Console, Person, Reply, Request, Rules, Session};
+use crate::play::{Console, Person, Reply, Request, Session};
 
 struct Repl<'a> {
     console: Console,
@@ -43,9 +43,8 @@ enum Saving {
 }
 
 pub(crate) fn run(paths: &Together, seed: Option<u64>, state: Option<&Path>) -> Outcome {
-    let (workspace, loaded) = paths.load()?;
     let (first_seed, interrupt) = (seed.unwrap_or_else(any_seed), Arc::<AtomicBool>::default());
-    let mut session = Session::new(&Rules::new(workspace, loaded), first_seed);
+    let mut session = Session::new(&paths.rules()?, first_seed);
     session.interrupt_on(interrupt.clone());
     let files = Files::open(state, &mut session)?;
     let flag = interrupt.clone();
@@ -117,8 +116,7 @@ impl Repl<'_> {
     }
 
     fn reload(&mut self) -> Outcome {
-        let reloaded = self.paths.load().and_then(|(workspace, loaded)| {
-            let rules = Rules::new(workspace, loaded);
+        let reloaded = self.paths.rules().and_then(|rules| {
             let verdict = self.console.reload(&rules);
             let (Ok(found) | Err(found)) = &verdict;
             output::diagnostics(found, rules.sources());

@@ -6,6 +6,7 @@ use smallvec::smallvec;
 
 use super::*;
 use crate::check::typed::*;
+use crate::diagnostic::check::Warning;
 use crate::diagnostic::run::{Limit, RunMistake};
 use crate::diagnostic::{Diagnostic, Mistake};
 use crate::source::{Sources, Span};
@@ -69,7 +70,7 @@ impl<'a> Setup<'a> {
         let creatures = Shared::new((0..program.creatures.len()).map(blank).collect());
         self.machine.world = World { creatures, now: Value::Int(0), ..World::default() };
         self.constants();
-        for stage in [Self::enrol, Self::choose, Self::fill, Self::judge] {
+        for stage in [Self::enrol, Self::choose, Self::fill, Self::warn_of_clamps, Self::judge] {
             program.creatures.iter().for_each(|(id, sheet)| stage(self, id, sheet));
         }
         self.machine.tasks.clear();
@@ -160,6 +161,37 @@ impl<'a> Setup<'a> {
             self.attempt(sheet.heading.span, |machine| {
                 all.chain(named).try_for_each(|slot| machine.load(machine.address(slot)).map(drop))
             });
+        }
+    }
+
+    /// One value for every index of a resource is passed over: each may have its own bounds.
+    fn warn_of_clamps(&mut self, id: CreatureId, sheet: &Sheet) {
+        let (program, code) = (self.machine.program(), self.machine.image.sheet(id));
+        for Setting { attribute, index, value } in sheet.settings.iter().filter(|_| !sheet.unsound)
+        {
+            let declared = &program.attributes[*attribute];
+            let AttributeKind::Resource(resource) = &declared.kind else { continue };
+            let slot = Slot { of: id, attribute: *attribute, key: index.unwrap_or(0) };
+            let line = code.setting(slot.attribute, slot.key);
+            let Some(line) = line.filter(|_| index.is_some() == declared.index.is_some()) else {
+                continue;
+            };
+            let (mut written, mut held) = (0, 0);
+            self.attempt(sheet.heading.span, |machine| {
+                let stored = machine.load(machine.address(slot))?.int();
+                (written, held) = (machine.evaluate_for(line, slot)?.int(), stored);
+                Ok(())
+            });
+            if written != held {
+                let limit =
+                    if written > held { Some(&resource.max) } else { resource.min.as_ref() };
+                let limit =
+                    limit.map(|it| (it.expr.span, matches!(it.expr.kind, ExprKind::Int(_))));
+                let (who, resource) =
+                    (sheet.heading.name.to_string(), declared.heading.name.to_string());
+                let warning = Warning::SheetOutOfBounds { who, resource, written, held, limit };
+                self.found.push(warning.at(value.expr.span));
+            }
         }
     }
 

@@ -8,6 +8,7 @@ mod checker;
 mod doc;
 mod errors;
 mod files;
+mod first_tries;
 mod fmt;
 mod language;
 mod library;

@@ -70,6 +70,59 @@ fn set_overrides_a_const() {
 }
 
 #[test]
+fn set_gives_a_stat_a_value_as_its_sheet_would() {
+    let rules = "stat level: int = 1\nresource hp max 4 * level\ncharacter Ada {}";
+    let project = Project::new().file("a.pow", rules);
+    let run = |set, script| project.pow(&["run", "a.pow", "--set", set, "-e", script]);
+    assert_eq!(run("Ada.level=5", "Ada.hp").exits(0).stdout, "20\n");
+    assert_eq!(run("Ada.level=5", "const extra = 1; Ada.hp + extra").exits(0).stdout, "21\n");
+    assert!(run("Ada.levle=5", "1").exits(1).stderr.contains("did you mean `level`?"));
+    assert!(run("Ada.hp=9", "1").exits(1).stderr.contains("the nearest that it can hold is 4"));
+}
+
+#[test]
+fn a_sheet_beyond_its_bounds_plays_with_a_warning() {
+    let project = Project::new().file("a.pow", "resource hp max 10\ncharacter Ogre { hp = 25 }");
+    let run = project.pow(&["run", "a.pow", "-e", "Ogre.hp"]).exits(0);
+    assert!(run.stdout == "10\n" && run.stderr.contains("warning[sheet-out-of-bounds]"));
+}
+
+#[test]
+fn the_log_tells_dice_in_the_order_drawn() {
+    let rules = "roll Dodge = d20 + 1
+        resource slots \"spell slots\"[1..2] max 3
+        condition Nimble { Dodge = 2d20kh }
+        power Feint { target one; cost 1 slots[2]; check Dodge vs target.Dodge }
+        character Ada { knows Feint }
+        character Bo {}";
+    let script = "dice 12, 8, 1, 2, 3, 4, 5, 6
+        Ada uses Feint on Bo
+        apply Nimble to Bo
+        say Bo.Dodge
+        d4 + max(d6, d8) + d10";
+    let run = Project::new().file("a.pow", rules).pow(&["run", "a.pow", "-e", script]).exits(0);
+    let expected = [
+        "Ada uses Feint on Bo",
+        "  Ada pays 1 spell slots (2), leaving 2",
+        "  Ada rolls d20 [12]",
+        "  Bo rolls Dodge: d20 [8] + 1 = 9",
+        "  Ada makes the check: 12 (d20) + 1 = 13 against Difficulty 9: success",
+        "Bo gains Nimble",
+        "Nimble changes how Bo rolls Dodge",
+    ];
+    let lines: Vec<_> = run.stdout.lines().collect();
+    assert_eq!(lines[..expected.len()], expected);
+    let nested = [
+        "Rolled d4 [3]",
+        "Rolled d6 [4]",
+        "Rolled d8 [5]",
+        "Rolled 3 (d4) + 5 (max(d6, d8)) + d10 [6] = 14",
+        "14",
+    ];
+    assert_eq!(lines[lines.len() - nested.len()..], nested);
+}
+
+#[test]
 fn a_refusal_exits_with_1_and_gives_the_figures() {
     let run = tour(&["-e", "Ysolde.oil = 1", "-e", "Ysolde uses Flare on Brute", "--dice", "3"]);
     let run = run.exits(1);

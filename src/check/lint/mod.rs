@@ -18,7 +18,7 @@ use super::facts::Facts;
 use super::findings::Findings;
 use super::judge::Docket;
 use super::typed::*;
-use super::{Item, Unit};
+use super::{Checked, Item, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -62,6 +62,14 @@ pub(super) fn program(
         !in_unsound && !allow::is_allowed(&facts.files, warning.code, span)
     });
     findings.diagnostics.append(&mut warnings);
+}
+
+impl Checked {
+    /// Whether a comment silences a warning that a later stage has found.
+    pub(crate) fn allows(&self, found: &Diagnostic) -> bool {
+        let is_allowed = |span| allow::is_allowed(&self.facts.files, found.code, span);
+        !found.is_error() && found.span.is_some_and(is_allowed)
+    }
 }
 
 /// The spans, in order, of the declarations that hold any of the mistakes.

@@ -51,6 +51,14 @@ pub(crate) enum Warning {
         dice: String,
         compound: String,
     },
+    SheetOutOfBounds {
+        who: String,
+        resource: String,
+        written: i64,
+        held: i64,
+        /// The formula of the bound, and whether it is a bare number.
+        limit: Option<(Span, bool)>,
+    },
     NameClash {
         name: String,
         other: Span,
@@ -112,6 +120,19 @@ impl Mistake for Warning {
                 .says(format!("in {}, each explosion is a die of its own, which may not be kept", quoted(&dice)))
                 .help(format!("to add an explosion to the die that caused it, write {}", quoted(&compound)))
                 .offer(compound),
+            Self::SheetOutOfBounds { who, resource, written, held, limit } => {
+                let (bound, word) = if written > held { ("max", "most") } else { ("min", "least") };
+                it.says(format!("`{who}` starts with {held} `{resource}`, not {written}"))
+                    .label(format!("it holds at {word} {held}"))
+                    .see(limit.map(|(span, _)| span).unwrap_or_default(), format!("its `{bound}`"))
+                    .help(match limit {
+                        Some((_, true)) => format!(
+                            "to let each sheet set its own, declare `stat {bound}_{resource}: int = {held}`, give the resource `{bound} {bound}_{resource}`, and write `{bound}_{resource} = {written}` here"
+                        ),
+                        Some((_, false)) => format!("change what its `{bound}` is worked out from"),
+                        None => format!("to let it go below 0, give the resource `min {written}`"),
+                    })
+            }
             Self::NameClash { name, other, system } => it
                 .says(format!("another file for \"{system}\" also declares `{name}`"))
                 .see(other, "also declared here")

@@ -8,6 +8,7 @@ mod sweep;
 mod variable;
 
 pub use distribution::{Distribution, Fraction, Odds, Outcome, Scale};
+pub(crate) use sheet::SheetLine;
 pub use study::{Request, Study};
 pub use sweep::{Point, Sweep};
 

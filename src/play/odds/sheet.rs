@@ -2,28 +2,48 @@
 
 use std::sync::Arc;
 
-use super::variable::SOURCE;
-use super::{Point, Sweep};
 use crate::check::typed::*;
 use crate::diagnostic::sweep::SweepMistake;
 use crate::diagnostic::{Diagnostic, Mistake};
 use crate::play::{Rules, Session};
 use crate::vm::{Engine, Machine, Slot, Value};
 
+/// A value for a character's stat or resource, given from outside the files.
+#[derive(Clone)]
+pub(crate) struct SheetLine {
+    /// What messages call it.
+    pub source: &'static str,
+    /// `Lyra.level`.
+    pub name: String,
+    pub value: String,
+}
+
+impl Rules {
+    /// These rules with the line on its sheet, which later declarations keep, and any warnings.
+    pub(crate) fn with_line(
+        &self,
+        line: &SheetLine,
+    ) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
+        let mut session = Session::new(self, 0);
+        let warnings = set(&mut session, line)?;
+        let lines = self.lines.iter().chain([line]).cloned().collect();
+        Ok((Self { lines, ..session.rules }, warnings))
+    }
+}
+
 /// Yields any warnings. What has happened in play is kept, except to the stat itself.
 pub(super) fn set(
     session: &mut Session,
-    sweep: &Sweep,
-    point: &Point,
+    line: &SheetLine,
 ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     let unfit = |nearest| {
-        let (name, value) = (sweep.name.clone(), point.0.clone());
+        let SheetLine { name, value, .. } = line.clone();
         vec![SweepMistake::UnfitSweepValue { name, value, nearest }.at(None)]
     };
-    let script = session.prepare(SOURCE, &sweep.setting(point))?.script;
+    let script = session.prepare(line.source, &format!("{} = {}", line.name, line.value))?.script;
     let (of, setting) =
         as_setting(&script.body.expr, &session.rules.engine.program).ok_or_else(|| {
-            let name = sweep.name.clone();
+            let name = line.name.clone();
             vec![SweepMistake::UnknownSweep { name, noun: None, meant: None }.at(None)]
         })?;
     if !is_written_out(&setting.value.expr) {
@@ -34,7 +54,7 @@ pub(super) fn set(
     let (engine, found) = Engine::new(program.into(), session.rules.sources().clone(), false);
     let warnings = tolerate_requirements(found)?;
     let value = engine.start.stored(slot, &engine.layout).clone();
-    if let (Ok(wanted), Value::Int(held)) = (point.0.parse::<i64>(), &value)
+    if let (Ok(wanted), Value::Int(held)) = (line.value.parse::<i64>(), &value)
         && wanted != *held
     {
         return Err(unfit(Some(*held)));
@@ -116,8 +136,10 @@ fn with_setting(program: &Program, of: CreatureId, setting: Setting) -> Program 
 
 /// A sweep from level 1 is meant to go on past a power that takes level 5 to learn.
 fn tolerate_requirements(found: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-    let (unmet, errors): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|it| it.code == "unmet-requirement");
+    let (unmet, errors): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .filter(Diagnostic::is_error)
+        .partition(|it| it.code == "unmet-requirement");
     let warning =
         |it: Diagnostic| SweepMistake::SweepBelowRequirement { unmet: it.message }.at(it.span);
     if errors.is_empty() { Ok(unmet.into_iter().map(warning).collect()) } else { Err(errors) }

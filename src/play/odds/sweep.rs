@@ -50,6 +50,9 @@ impl FromStr for Sweep {
                         "`{item}` is not a range of whole numbers, such as `1..20` or `10..50 by 5`"
                     ));
                 }
+                None if let Some(range) = Range::with_dots(item) => {
+                    return Err(format!("a range is written with two dots: `{range}`"));
+                }
                 None => points.push(Point(item.into())),
             }
             if points.len() > Self::MAX_POINTS {
@@ -89,6 +92,16 @@ impl<'a> Range<'a> {
         };
         let step = step.parse().ok().filter(|&step| step > 0)?;
         Some(Self { from: from.trim().parse().ok()?, to: to.parse().ok()?, step, unit })
+    }
+
+    /// The range that `1-3` or `1 to 3` means. The first would otherwise pass for a sum.
+    fn with_dots(text: &str) -> Option<String> {
+        ["-", "–", "−", ":", " to "].into_iter().find_map(|sign| {
+            let mut dotted = text.match_indices(sign).map(|(at, _)| {
+                format!("{}..{}", text[..at].trim(), text[at + sign.len()..].trim())
+            });
+            dotted.find(|it| Range::read(it).is_some())
+        })
     }
 
     fn points(self) -> Result<impl Iterator<Item = Point>, String> {

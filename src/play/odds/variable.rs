@@ -1,7 +1,7 @@
 //! What a sweep's name stands for, and how it is given each value.
 
 use super::question::Question;
-use super::{Point, Sweep, sheet};
+use super::{Point, SheetLine, Sweep, sheet};
 use crate::check::Item;
 use crate::check::typed::{AttributeKind, Program, Scenario};
 use crate::diagnostic::sweep::SweepMistake;
@@ -10,7 +10,7 @@ use crate::play::Session;
 use crate::syntax::lists::{WrittenCall, calls};
 
 /// What messages call the text that gives a value.
-pub(super) const SOURCE: &str = "--sweep";
+const SOURCE: &str = "--sweep";
 
 #[derive(Clone, Copy)]
 pub(super) enum Variable {
@@ -60,7 +60,10 @@ impl Variable {
             Self::Parameter => question.text = with_argument(sweep, point, question),
             Self::Const => declare(session, &format!("override const {}", sweep.setting(point)))?,
             Self::Free => declare(session, &format!("const {}", sweep.setting(point)))?,
-            Self::Sheet => return sheet::set(session, sweep, point),
+            Self::Sheet => {
+                let (name, value) = (sweep.name.clone(), point.0.clone());
+                return sheet::set(session, &SheetLine { source: SOURCE, name, value });
+            }
         }
         Ok(Vec::new())
     }
