@@ -47,9 +47,13 @@ impl<'a> Press<'a> {
             prices,
             owned,
         };
-        let (kind, own) = (clauses.kind(), clauses.system_lines(self.has_card_lines));
+        let (kind, mut own) = (clauses.kind(), clauses.system_lines(self.has_card_lines));
         let mut lines = clauses.standard_lines();
-        lines.retain(|line| own.iter().all(|it| it.label != line.label));
+        for line in &mut lines {
+            if let Some(at) = own.iter().position(|it| it.label == line.label) {
+                *line = own.remove(at);
+            }
+        }
         let (source, own): (Vec<_>, Vec<_>) = own.into_iter().partition(Line::is_source);
         lines.splice(..0, own);
         clauses.define_names(&mut lines);
