@@ -15,7 +15,7 @@ pub(super) const MAX_COUNTERS: usize = 8;
 
 /// A stat that takes fewer values than this is cheaper as a part of the machine.
 const COUNTER_VALUES: usize = 4;
-/// With this many, a second counter is worth storing side by side too.
+/// With this many, it is a counter even if it is mostly read, and worth storing side by side.
 const WIDE_VALUES: usize = 16;
 const PILOT_TRIALS: usize = 16;
 const PILOT_STEPS: u64 = 200_000;
@@ -91,17 +91,13 @@ fn omissions(query: &Query) -> Plan {
             .filter(|id| !query.footprints().any(|it| it.attributes.contains(id)))
             .collect(),
         horizon: None,
+        started: query.world.now.int(),
     }
 }
 
 /// What some trials show, and their mean length in steps. Their errors are left for the real run.
 fn pilot(query: &Query, lean: &Plan) -> Result<(Census, u64), Box<Diagnostic>> {
-    // The clock runs from 0, as it does under a horizon.
-    let plan = Plan {
-        horizon: lean.forgets_clock.then_some(i64::MAX / 2),
-        forgets_clock: false,
-        ..lean.clone()
-    };
+    let plan = Plan { forgets_clock: false, ..lean.clone() };
     let mut census =
         Box::new(Census { timers: query.world.deadlines().collect(), ..Census::default() });
     let (mut generator, mut trials, mut steps) = (Generator::new(0), 0, 0);
@@ -128,7 +124,7 @@ fn choose(census: &Census, mut plan: Plan, horizon: Option<i64>, steps: u64) -> 
     let (clocks, mut cells): (Vec<_>, Vec<_>) =
         census.cells.iter().partition(|(address, _)| is_clock(address));
     match clocks[..] {
-        [(&clock, _)] if plan.forgets_clock && horizon.is_some() => {
+        [(&clock, _)] if horizon.is_some() => {
             (plan.horizon, plan.forgets_clock) = (horizon, false);
             plan.counters.push(clock);
         }
@@ -137,7 +133,8 @@ fn choose(census: &Census, mut plan: Plan, horizon: Option<i64>, steps: u64) -> 
     }
     // A loop's count is a counter however short the trials were.
     cells.retain(|(address, seen)| {
-        !matches!(address, Address::Slot(..)) || seen.values.len() >= COUNTER_VALUES
+        let least = if seen.reads < 0 { COUNTER_VALUES } else { WIDE_VALUES };
+        !matches!(address, Address::Slot(..)) || seen.values.len() >= least
     });
     cells.sort_unstable_by_key(|&(address, seen)| {
         (matches!(address, Address::Slot(..)), Reverse(seen.values.len()), address)

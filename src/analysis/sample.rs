@@ -24,8 +24,7 @@ use crate::parallel;
 use crate::vm::{MAX_STEPS, Value};
 
 const BLOCK: u64 = 256;
-/// The graph is enough once this many trials in a row have stayed inside it.
-const SETTLED: u64 = 2_000;
+const FIRST_BATCH: u64 = 64;
 const MAX_GRAPH_BYTES: usize = 400 << 20;
 /// Dice with more outcomes than this are rolled, and not tabulated.
 const MAX_OUTCOMES: usize = 20_000;
@@ -103,17 +102,23 @@ pub(super) fn sample(
     Ok(findings)
 }
 
-/// Builds the graph where trials go, until they stay inside it, or building it has cost a fair
-/// part of what the interpreter alone would take.
+/// Builds the graph where trials go. It doubles their number until those that still leave the
+/// graph would cost the interpreter less than all the building so far.
 fn explore(graph: &mut Graph<f64>, entry: Edge, strategy: &Strategy, trials: u64) {
-    let allowance = trials.saturating_mul(200 + 8 * strategy.steps) / 4;
-    let (mut generator, mut settled) = (Generator::new(0), 0);
-    while settled < SETTLED.min(trials / 8) {
-        let size = graph.budget.graph_bytes;
-        if wander(graph, entry, &mut generator, allowance).is_err() {
-            break;
+    let plain = trials.saturating_mul(200 + 8 * strategy.steps);
+    let (mut generator, mut batch) = (Generator::new(0), FIRST_BATCH.min(trials / 8));
+    while batch > 0 {
+        let mut left = 0;
+        for _ in 0..batch {
+            let size = graph.budget.graph_bytes;
+            if wander(graph, entry, &mut generator, plain / 4).is_err() {
+                return;
+            }
+            left += u64::from(graph.budget.graph_bytes != size);
         }
-        settled = if graph.budget.graph_bytes == size { settled + 1 } else { 0 };
+        // Even if none left it, the next one might have.
+        let worth = (plain / batch).saturating_mul(2 * left + 1) / 4;
+        batch = if worth > graph.budget.effort { 2 * batch } else { 0 };
     }
 }
 
@@ -126,7 +131,7 @@ fn wander(
 ) -> Result<(), Exhausted> {
     let mut values = Key::from_elem(0, graph.shifts.all[0].len());
     loop {
-        graph.budget.spend(25);
+        graph.budget.spend(50);
         graph.budget.check()?;
         if graph.budget.effort > allowance || graph.budget.graph_bytes > MAX_GRAPH_BYTES {
             return Err(Exhausted::Spent);

@@ -18,16 +18,10 @@ fn script(text: &str, given: &[Local]) -> (Script, Vec<&'static str>) {
     (script, found.iter().map(|it| it.code).collect())
 }
 
-fn variables(script: &Script) -> Vec<Local> {
-    script.variables.iter().map(|id| script.body.locals[id.index()].clone()).collect()
-}
-
 #[test]
-fn a_script_hands_on_its_latest_variables() {
-    let (first, _) = script("let a = 1; var b = 2; if true { let inner = 3 }", &[]);
-    let (second, codes) = script("let a = \"one\"; b += 1; b; a", &variables(&first));
-    let kept: Vec<_> = variables(&second).into_iter().map(|it| (it.heading.name, it.ty)).collect();
-    assert_eq!(kept, [("b".into(), Type::Int), ("a".into(), Type::Text)]);
+fn a_script_may_declare_a_given_name_again() {
+    let (first, _) = script("let a = 1; var b = 2", &[]);
+    let (second, codes) = script("let a = \"one\"; b += 1; b; a", &first.body.locals);
     assert_eq!((second.body.expr.ty, codes), (Type::Text, vec![]));
 }
 
@@ -60,7 +54,7 @@ fn a_guard_takes_what_it_reads_as_its_first_locals() {
 #[test]
 fn a_saved_guard_is_held_to_the_rules_of_guards() {
     let checked = Checked::default().extend(&[unit(RULES)]).0;
-    let parameters = variables(&script("let most = 3", &[]).0);
+    let parameters = script("let most = 3", &[]).0.body.locals;
     let verdict = |text| {
         let source = SourceFile::new(FileId(1), "guard", text);
         let statements = parse_script(&source).0.statements;

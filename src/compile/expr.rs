@@ -132,7 +132,7 @@ impl<'a> Builder<'a> {
             K::Fire { event, arguments, on } => self.fire(*event, arguments, on.as_deref()),
             K::Command(command) => self.command(command, command.verb),
             K::Ask { question, otherwise } => self.ask(question, otherwise),
-            K::Odds(_, block) => self.odds(block),
+            K::Odds(block) => self.odds(block),
             _ => {
                 self.statement(expr);
                 NOTHING

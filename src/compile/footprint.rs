@@ -71,6 +71,16 @@ impl Footprint {
         Walk::new(program, layout, Follow::Reads).from([expr])
     }
 
+    pub(super) fn of_guard(program: &Program, layout: &Layout, guard: &Guard) -> Self {
+        let mut walk = Walk::new(program, layout, Follow::Reads);
+        guard
+            .live
+            .iter()
+            .flat_map(|live| &live.values)
+            .for_each(|&(_, context)| walk.context(context));
+        walk.from([&guard.body.expr])
+    }
+
     /// Of a script, and of everything that can happen while it is played.
     pub(crate) fn of_play<'a>(
         program: &'a Program,

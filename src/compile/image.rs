@@ -155,11 +155,7 @@ impl Image {
 
     pub(crate) fn guard(&self, guard: &Arc<Guard>) -> &Watched {
         let address = Arc::as_ptr(guard).addr();
-        let compile = || {
-            let role = Role::Formula(format!("while {}", guard.text).into());
-            let code = Builder::routine(self, &guard.body, guard.parameters, role);
-            Box::new((guard.clone(), Watched::new(self, code, [&guard.body])))
-        };
+        let compile = || Box::new((guard.clone(), Watched::of_guard(self, guard)));
         &self.guards.get(&address).unwrap_or_else(|| self.guards.insert(address, compile())).1
     }
 }

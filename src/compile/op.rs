@@ -174,6 +174,8 @@ pub(crate) enum Op {
     Member(Member),
     /// `[power]`
     HasTrait(TraitId),
+    /// `[its last value, power]`: a field or a `var` as it is now, if that can be told.
+    Reread(Context),
     /// `[creature]`
     Known(Type),
     /// `[creature]`

@@ -69,7 +69,7 @@ impl PowerFrame {
 
     /// Whether a use must be told apart from other uses of the same power.
     pub(crate) fn needs_id(&self) -> bool {
-        self.maintained || self.footprint.ties
+        self.maintained || self.footprint.ties || self.footprint.shares_this
     }
 
     pub(super) fn builder<'a>(&'a self, image: &'a Image) -> Builder<'a> {
@@ -137,14 +137,19 @@ impl UseCode {
                 Some((*field, code, bound))
             })
             .collect();
-        let read_by_fields = || fields.iter().flat_map(|(_, code, _)| code.inputs()).filter(in_use);
+        // Through `this`, other code reads its fields, and guards its `var`s.
+        let is_shared =
+            |id: &&UseVarId| frame.footprint.shares_this && image.program.use_vars[**id].mutable;
+        let shared = || {
+            let variables =
+                frame.variables.iter().filter(is_shared).filter_map(|&id| frame.register(id));
+            fields.iter().flat_map(|(_, code, _)| code.inputs()).filter(in_use).chain(variables)
+        };
         let maintain = MaintainCode::new(image, &frame);
         // Play keeps everything, since the rules may be edited to need it. Odds keep the least.
         let mut kept: Vec<Register> = match image.mode {
             Mode::Logged => (PowerFrame::TARGETS..frame.len() as u32).collect(),
-            Mode::Quiet => {
-                maintain.codes().flat_map(Code::inputs).chain(read_by_fields()).collect()
-            }
+            Mode::Quiet => maintain.codes().flat_map(Code::inputs).chain(shared()).collect(),
         };
         kept.push(PowerFrame::TARGETS);
         kept.retain(|register| in_use(register) && (*register as usize) < frame.len());
@@ -155,7 +160,7 @@ impl UseCode {
         builder.pinned = vec![PowerFrame::THIS];
         builder.use_steps(power, kept);
         if frame.footprint.shares_this || builder.inlining == 0 {
-            builder.pinned.extend(read_by_fields());
+            builder.pinned.extend(shared());
         }
         let code = builder.finish(Arg::Int(1), Role::Use(id));
         let trigger = clauses(power).find_map(|clause| match clause {

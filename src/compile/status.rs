@@ -40,7 +40,6 @@ pub(crate) struct HandlerCode {
 }
 
 pub(crate) struct ModifierCode {
-    pub attribute: AttributeId,
     pub operator: Assign,
     pub label: Option<(EnumId, u32)>,
     pub index: Option<Code>,
@@ -56,6 +55,21 @@ pub(crate) struct Watched {
 }
 
 impl Watched {
+    pub(super) fn of_guard(image: &Image, guard: &Guard) -> Self {
+        let mut builder = Builder::new(image, 1 + guard.parameters);
+        if let Some(live) = &guard.live {
+            for &(LocalId(local), context) in &live.values {
+                let args = [1 + local, 1 + live.this.0].map(Arg::Register);
+                builder.instruction(Op::Reread(context), args, 1 + local, None);
+            }
+        }
+        let value = builder.body(&guard.body, &registers(1, guard.parameters));
+        Self {
+            code: builder.finish(value, Role::Formula(format!("while {}", guard.text).into())),
+            footprint: Footprint::of_guard(&image.program, &image.layout, guard),
+        }
+    }
+
     pub(super) fn new<'a>(
         image: &'a Image,
         code: Code,
@@ -95,7 +109,6 @@ impl StatusCode {
                 _ => builder.expr(&it.amount.expr),
             });
             ModifierCode {
-                attribute: it.attribute,
                 operator: it.operator,
                 label: it.label,
                 index: it.index.as_ref().map(|body| start().formula(body, role.clone())),

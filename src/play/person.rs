@@ -47,9 +47,7 @@ impl Attendant<'_> {
                 let Local { heading, ty, .. } = &machine.engine.program.use_vars[*input];
                 (format!("{offer}. With what {}?", heading.words()), ty.clone())
             }
-            Prompt::Targets { offer, .. } => {
-                (format!("{offer}. On whom?"), Type::list(Type::Creature))
-            }
+            Prompt::Targets { offer } => (format!("{offer}. On whom?"), Type::list(Type::Creature)),
         };
         let mut mistake = None;
         loop {

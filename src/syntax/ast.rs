@@ -148,7 +148,7 @@ pub(crate) struct Index {
 #[derive(Clone, Debug)]
 pub(crate) enum Type {
     Named(Name),
-    List(Box<Type>, Span),
+    List(Box<Type>),
 }
 
 #[derive(Clone, Debug)]
@@ -171,7 +171,7 @@ pub(crate) enum SheetEntry {
     Set { name: Name, index: Option<Expr>, value: Expr },
     Knows(Vec<Call>),
     Readies(Vec<Order>),
-    Broken(Span),
+    Broken,
 }
 
 /// A line of a condition, a `passive` or a `maintain`. The checker says which may stand where.
@@ -591,7 +591,7 @@ pub(crate) struct Arm {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Pattern {
-    Else(Span),
+    Else,
     Value(Expr),
     Range { from: Option<Expr>, to: Option<Expr>, span: Span },
 }

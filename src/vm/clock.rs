@@ -63,9 +63,8 @@ impl World {
         uses.chain(self.conditions.iter().map(|it| (it.holder(), &it.timers)))
     }
 
-    /// Sets the clock to 0, and drops the deadlines that it will not reach.
+    /// Drops the deadlines that are further off than this.
     pub(super) fn stop_timers_past(&mut self, horizon: i64) {
-        self.now = Value::Int(0);
         if self.deadlines().all(|left| left <= horizon) {
             return;
         }
@@ -302,8 +301,9 @@ impl<'a> Machine<'a> {
 
     fn move_clock(&mut self, ticks: i64) -> Flow<'a> {
         let (plan, clock) = (self.counters.plan, Address::Clock(self.outer.len()));
+        let started = plan.filter(|_| self.outer.is_empty()).map_or(0, |plan| plan.started);
         if let Some(horizon) = plan.and_then(|plan| plan.horizon)
-            && self.test(clock, Comparison::Greater, horizon - ticks)?
+            && self.test(clock, Comparison::Greater, started + (horizon - ticks))?
         {
             return Err(Stop::Beyond.into());
         }
@@ -314,7 +314,7 @@ impl<'a> Machine<'a> {
             self.shift(clock, ticks, (i64::MIN, i64::MAX))?;
         }
         if let Some(census) = &mut self.counters.census {
-            census.latest = census.latest.max(self.world.now.int());
+            census.latest = census.latest.max(self.world.now.int() - started);
         }
         Ok(())
     }

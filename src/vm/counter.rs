@@ -52,9 +52,11 @@ pub(crate) struct Plan {
     pub forgets_outcome: bool,
     /// Stats that nothing reads, and so nothing need write.
     pub unread: FxHashSet<AttributeId>,
-    /// The most ticks that the first counter, which is then the clock, may show. No later deadline
+    /// The most ticks that may pass, by the clock that is then the first counter. No later deadline
     /// is counted down.
     pub horizon: Option<i64>,
+    /// What the clock shows at the start, outside any scenario.
+    pub started: i64,
 }
 
 /// What trial runs have seen, from which a plan is made.
@@ -76,6 +78,8 @@ pub(crate) struct Sightings {
     pub values: FxHashSet<i64>,
     /// Whether it has had two values in one pass, unlike a count of rounds.
     pub varies: bool,
+    /// How many more times it was read than added to.
+    pub reads: i64,
     by_pass: FxHashMap<u32, i64>,
 }
 
@@ -184,9 +188,17 @@ impl Counters<'_> {
     }
 
     #[inline]
+    pub(super) fn record_read(&mut self, address: Address) {
+        if let Some(seen) = self.census.as_mut().and_then(|census| census.cells.get_mut(&address)) {
+            seen.reads += 1;
+        }
+    }
+
+    #[inline]
     pub(super) fn record(&mut self, address: Address, value: i64) {
         if let Some(census) = &mut self.census {
             let seen = census.cells.entry(address).or_default();
+            seen.reads -= 1;
             if seen.values.len() < 1024 {
                 seen.values.insert(value);
                 seen.varies |= *seen.by_pass.entry(census.pass.min(1024)).or_insert(value) != value;

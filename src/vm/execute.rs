@@ -29,7 +29,11 @@ impl<'a> Machine<'a> {
                 };
                 holds(*comparison, order).into()
             }
-            Op::Load(cell) => self.load(self.locate(*cell, args)?)?,
+            Op::Load(cell) => {
+                let address = self.locate(*cell, args)?;
+                self.counters.record_read(address);
+                self.load(address)?
+            }
             Op::Test(cell, comparison) => {
                 self.test(self.locate(*cell, &args[1..])?, *comparison, self.int(args[0]))?.into()
             }
@@ -130,6 +134,7 @@ impl<'a> Machine<'a> {
             }
             Op::Replacement(id) => self.replacement(self.slot(*id, args)?, instruction),
             Op::NextModifier(id) => self.next_modifier(self.slot(*id, args)?, instruction),
+            Op::Reread(context) => self.reread(self.power(args[1])?, *context, out),
             Op::Member(member) => self.member(self.power(args[0])?, *member, out),
             Op::Roll(dice) => self.before_roll(dice, instruction),
             Op::Odds(inquiry) => {

@@ -223,6 +223,23 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Leaves `out` as it is if the value needs a use that is over.
+    pub(super) fn reread(&mut self, this: PowerValue, context: Context, out: Register) -> Flow<'a> {
+        let (code, frame) = (self.image.using(this.power), self.use_frame(this));
+        let needs_use =
+            |member| code.fields.iter().any(|&(id, _, needs)| needs && member == Member::Field(id));
+        match (context, frame) {
+            (Context::Member(member), frame) if frame.is_some() || !needs_use(member) => {
+                self.member(this, member, out)?
+            }
+            (Context::UseVar(id), Some(frame)) if let Some(register) = code.frame.register(id) => {
+                self.put(out, frame[register as usize].clone());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     pub(super) fn learn_power(
         &mut self,
         who: CreatureId,

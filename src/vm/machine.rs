@@ -104,7 +104,6 @@ pub(crate) enum Prompt {
     /// A creature, or a list of them.
     Targets {
         offer: String,
-        many: bool,
     },
 }
 
@@ -443,10 +442,15 @@ impl<'a> Machine<'a> {
         &self.stack.registers[(self.stack.frame.base + register) as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, register: Register, value: Value) {
         if register != NONE {
-            self.stack.registers[(self.stack.frame.base + register) as usize] = value;
+            let place = &mut self.stack.registers[(self.stack.frame.base + register) as usize];
+            // Most values own nothing, and this keeps the code that frees the others out of line.
+            match place {
+                Value::Void | Value::Int(_) => std::mem::forget(std::mem::replace(place, value)),
+                _ => *place = value,
+            }
         }
     }
 

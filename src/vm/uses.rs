@@ -411,9 +411,7 @@ impl<'a> Machine<'a> {
             && let Some(offer) =
                 self.open_offer(&[Consent::Unasked, Consent::Given, Consent::Always])
         {
-            return Err(
-                Stop::Prompt(Box::new(Prompt::Targets { offer, many: aim == Aim::Many })).into()
-            );
+            return Err(Stop::Prompt(Box::new(Prompt::Targets { offer })).into());
         }
         if let Some(why) = self.why_misaimed(&targets, aim, most) {
             return self.refuse(Some(why));

@@ -134,7 +134,7 @@ impl Value {
         }
     }
 
-    /// The order of `<` and `==`. A power is the same as any of its uses, but two uses differ.
+    /// The order of `<` and `==`. A power is the same as any of its uses.
     #[inline]
     pub(crate) fn compare(&self, other: &Self) -> Ordering {
         match (self, other) {
@@ -151,14 +151,7 @@ impl Value {
                     left.iter().zip(right.iter()).map(|(left, right)| left.compare(right));
                 pairs.find(|order| order.is_ne()).unwrap_or(left.len().cmp(&right.len()))
             }
-            (Self::Power(left), Self::Power(right))
-                if [left.active, right.active].contains(&Handle::NONE) =>
-            {
-                left.power.cmp(&right.power)
-            }
-            (Self::Power(left), Self::Power(right)) => {
-                (left.power, left.active.0).cmp(&(right.power, right.active.0))
-            }
+            (Self::Power(left), Self::Power(right)) => left.power.cmp(&right.power),
             _ => self.ratio().cmp(&other.ratio()),
         }
     }

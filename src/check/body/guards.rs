@@ -36,7 +36,8 @@ impl Typer<'_> {
         self.in_guard = true;
         let draft = self.expect(condition, &Type::Bool);
         let notes = self.oblige(Purpose::Guard, outer_notes);
-        let (capture, captured) = Capture::of(&draft, outer_locals);
+        let (mut capture, mut captured) = Capture::of(&draft, outer_locals);
+        let live = self.live(&mut capture, &mut captured, condition.span);
 
         let mark = self.findings.mark();
         self.locals.truncate(outer_locals);
@@ -51,7 +52,10 @@ impl Typer<'_> {
 
         let parameters = captured.iter().map(|value| {
             let name = ast::Name {
-                text: self.text(value.span).trim_matches(['(', ')', ' ']).into(),
+                text: match value.kind {
+                    ExprKind::Context(Context::This) => "this".into(),
+                    _ => self.text(value.span).trim_matches(['(', ')', ' ']).into(),
+                },
                 span: value.span,
             };
             Local { heading: Heading::bare(&name), ty: value.ty.clone(), mutable: false }
@@ -59,8 +63,29 @@ impl Typer<'_> {
         let mut locals: Vec<_> = parameters.collect();
         locals.extend(self.locals.drain(outer_locals..));
         let (owner, text) = (self.site.owner.into(), self.text(condition.span));
-        let guard = Guard { owner, text, parameters: captured.len(), body: Body { locals, expr } };
+        let guard =
+            Guard { owner, text, parameters: captured.len(), live, body: Body { locals, expr } };
         Some(Limit::While(Arc::new(guard), captured))
+    }
+
+    /// The power's own values that can change. To read them again, the guard takes `this` too.
+    fn live(&self, capture: &mut Capture, captured: &mut Vec<Expr>, span: Span) -> Option<Live> {
+        let changing = captured.iter().enumerate().filter_map(|(at, value)| match value.kind {
+            ExprKind::Context(it @ Context::Member(_)) => Some((LocalId::new(at), it)),
+            ExprKind::Context(it @ Context::UseVar(id))
+                if self.view.program.use_vars[id].mutable =>
+            {
+                Some((LocalId::new(at), it))
+            }
+            _ => None,
+        });
+        let values: Vec<_> = changing.collect();
+        let (owner, _) = self.site.power().filter(|_| !values.is_empty())?;
+        let this = *capture.parameters.entry(Outer::Context(Context::This)).or_insert_with(|| {
+            captured.push(Expr::new(ExprKind::Context(Context::This), owner.ty(), span));
+            LocalId::new(captured.len() - 1)
+        });
+        Some(Live { this, values })
     }
 
     /// A guard from a state file, whose parameters are already known.
@@ -74,7 +99,13 @@ impl Typer<'_> {
         }
         self.in_guard = true;
         let (expr, text) = (self.expect(condition, &Type::Bool), self.text(condition.span));
-        Guard { owner: "".into(), text, parameters: parameters.len(), body: self.finish(expr) }
+        Guard {
+            owner: "".into(),
+            text,
+            parameters: parameters.len(),
+            live: None,
+            body: self.finish(expr),
+        }
     }
 
     pub(super) fn local(&self, id: LocalId, span: Span) -> Expr {

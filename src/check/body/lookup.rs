@@ -322,7 +322,7 @@ impl<'a> Typer<'a> {
                         .unwrap_or(Type::Any),
                 }
             }
-            ast::Type::List(item, _) => Type::list(self.resolve_type(item)),
+            ast::Type::List(item) => Type::list(self.resolve_type(item)),
         }
     }
 }

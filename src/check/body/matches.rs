@@ -39,7 +39,7 @@ impl Typer<'_> {
     /// `None` for `else`.
     fn pattern(&mut self, pattern: &ast::Pattern, subject: &Expr) -> Option<Pattern> {
         match pattern {
-            ast::Pattern::Else(_) => None,
+            ast::Pattern::Else => None,
             ast::Pattern::Value(value) => Some(Pattern::Value(self.pattern_value(value, subject))),
             ast::Pattern::Range { from, to, span } => {
                 if !subject.ty.is_ordered() {

@@ -27,9 +27,7 @@ impl Typer<'_> {
         if expr.ty == Type::Any {
             expr.ty = Type::Nothing;
         }
-        let mut variables: Vec<_> = self.scope.values().copied().collect();
-        variables.sort_unstable();
-        Script { body: self.finish(expr), given: given.len(), variables }
+        Script { body: self.finish(expr), given: given.len() }
     }
 
     /// Checks a statement that moves the clock.
@@ -85,9 +83,9 @@ impl Typer<'_> {
             (typer.in_loop, typer.in_odds) = (in_loop, false);
             if measure == Measure::Mean && body.ty == Type::Duration {
                 ty = Type::Duration;
-                return ExprKind::Odds(measure, Box::new(body));
+                return ExprKind::Odds(Box::new(body));
             }
-            ExprKind::Odds(measure, Box::new(typer.fit(body, &wanted, None)))
+            ExprKind::Odds(Box::new(typer.fit(body, &wanted, None)))
         });
         Expr::new(kind, ty, span)
     }

@@ -121,7 +121,7 @@ impl Checker {
                 });
                 parts.modifiers.push(modifier);
             }
-            PartKind::On(handler) => parts.handlers.extend(self.handler(handler, site, part.span)),
+            PartKind::On(handler) => parts.handlers.extend(self.handler(handler, site)),
             PartKind::Every { span, body } => {
                 let span = self.span_of_time(span, site);
                 parts.every.push(Every {
@@ -195,24 +195,12 @@ impl Checker {
         None
     }
 
-    /// `whole` is the span of all of it.
-    pub(super) fn handler(
-        &mut self,
-        written: &ast::Handler,
-        site: Site,
-        whole: Span,
-    ) -> Option<Handler> {
+    pub(super) fn handler(&mut self, written: &ast::Handler, site: Site) -> Option<Handler> {
         let event = self.plain().resolve(&written.event, &kind::EVENT);
         let site = Site { role: Role::Handler(event), ..site };
         let (when, body) =
             (self.guard(site, written.when.as_ref()), self.steps(site, &written.body));
-        Some(Handler {
-            event: event?,
-            any: written.any,
-            when,
-            body,
-            span: whole.to(written.event.span),
-        })
+        Some(Handler { event: event?, any: written.any, when, body })
     }
 
     fn grant(&mut self, name: &ast::Name) -> Option<PowerId> {

@@ -120,11 +120,9 @@ impl Checker {
                 self.condition(id, parameters, includes, parts)
             }
             (Ast::Handler(handler), Some(Item::Rule(id))) => {
-                if let Some(handler) = self.handler(
-                    handler,
-                    Site::new(Home::Creature, Purpose::Play),
-                    it.written.ast.span,
-                ) {
+                if let Some(handler) =
+                    self.handler(handler, Site::new(Home::Creature, Purpose::Play))
+                {
                     self.program.handlers.get_mut(id).handler = handler;
                 }
             }

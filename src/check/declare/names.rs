@@ -141,13 +141,8 @@ impl Checker {
                 parts: Parts::default(),
             })),
             Ast::Handler(_) => {
-                let handler = Handler {
-                    event: EventId::ROUND,
-                    any: false,
-                    when: None,
-                    body: pending(),
-                    span: heading.span,
-                };
+                let handler =
+                    Handler { event: EventId::ROUND, any: false, when: None, body: pending() };
                 Item::Rule(program.handlers.push(Rule { heading, handler }))
             }
             Ast::Power { kind: PowerKind::Trait, .. } => {

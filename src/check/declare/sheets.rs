@@ -57,7 +57,7 @@ impl Checker {
                 SheetEntry::Readies(orders) => {
                     draft.readies.extend(orders.iter().map(|order| self.readied(order)))
                 }
-                SheetEntry::Broken(_) => {}
+                SheetEntry::Broken => {}
             }
         }
         let mut kept = FxHashSet::default();
@@ -71,7 +71,7 @@ impl Checker {
         influences.reverse();
         *self.facts.sheets.get_mut(id) = influences;
         let unsound = before < self.findings.diagnostics.len()
-            || entries.iter().any(|it| matches!(it, SheetEntry::Broken(_)));
+            || entries.iter().any(|it| matches!(it, SheetEntry::Broken));
         let unsound =
             unsound || parent.is_some_and(|parent| self.program.creatures[parent].unsound);
         let knows = self.without_repeats(draft.knows);

@@ -168,8 +168,8 @@ pub(crate) enum ExprKind {
         condition: Box<Expr>,
         within: Option<Box<Expr>>,
     },
-    /// The block shares the locals of the body around it, and no `break` leaves it.
-    Odds(Measure, Box<Expr>),
+    /// `chance` or `mean`. The block shares the locals around it, and no `break` leaves it.
+    Odds(Box<Expr>),
     Broken,
 }
 
@@ -307,7 +307,16 @@ pub(crate) struct Guard {
     pub text: String,
     /// How many of the body's locals are parameters. Each is named as it was written: `hit.attacker`.
     pub parameters: usize,
+    pub live: Option<Live>,
     pub body: Body,
+}
+
+/// A guard's parameters that stand for a field or a `var`, and are read again at each check. One
+/// that needs its use keeps the value that it was given once that use is over.
+#[derive(Debug)]
+pub(crate) struct Live {
+    pub this: LocalId,
+    pub values: Vec<(LocalId, Context)>,
 }
 
 #[derive(Clone, Debug)]
@@ -359,7 +368,7 @@ impl Expr {
                 visit(a)
             }
             K::HasTrait(a, _) | K::Known(a, _) | K::Maintained(a, _) | K::Let(_, a) => visit(a),
-            K::Say(a) | K::Turn(a) | K::Wait(a) | K::Report(_, a) | K::Odds(_, a) => visit(a),
+            K::Say(a) | K::Turn(a) | K::Wait(a) | K::Report(_, a) | K::Odds(a) => visit(a),
             K::Argument { of: a, .. } | K::Power { owner: a, .. } => visit(a),
             K::Range(a, b)
             | K::Index(a, b)

@@ -187,8 +187,6 @@ pub(crate) struct Handler {
     pub any: bool,
     pub when: Option<Body>,
     pub body: Body,
-    /// Of `on EVENT`.
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -269,6 +267,4 @@ pub(crate) struct Script {
     pub body: Body,
     /// How many variables it was given.
     pub given: usize,
-    /// The top-level names in scope at its end, given ones included, for the next script to have.
-    pub variables: Vec<LocalId>,
 }

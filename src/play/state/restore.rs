@@ -15,7 +15,7 @@ use crate::check::typed::*;
 use crate::diagnostic::state::StateWarning;
 use crate::diagnostic::{Diagnostic, Mistake};
 use crate::play::variables::Variables;
-use crate::vm::{Engine, Handle, Machine, PowerValue, Recovery, Shared, Slot, Spent, Value, World};
+use crate::vm::{Engine, Handle, Machine, PowerValue, Recovery, Slot, Spent, Value, World};
 
 /// Reading stops after this many errors.
 const MOST_ERRORS: usize = 20;

@@ -90,7 +90,7 @@ impl Builder<'_> {
         if self.written(node) == "_" {
             let slip = Slip::ForeignSyntax { message: "the arm for every other value is `else`" };
             self.diagnostics.push(slip.at(node.span()).help("write `else`").repair("else"));
-            return Pattern::Else(node.span());
+            return Pattern::Else;
         }
         let nodes = &mut node.children();
         let from = nodes.maybe(Rule::operand).map(|from| self.expr(from));
@@ -99,7 +99,7 @@ impl Builder<'_> {
                 Pattern::Range { from, to: self.last_expr(nodes), span: node.span() }
             }
             (Some(value), None) => Pattern::Value(value),
-            (None, None) => Pattern::Else(node.span()),
+            (None, None) => Pattern::Else,
         }
     }
 }

@@ -128,7 +128,7 @@ impl Builder<'_> {
         let inner = node.first();
         match inner.rule() {
             Rule::name => Type::Named(self.name(inner)),
-            _ => Type::List(Box::new(self.ty(inner)), node.span()),
+            _ => Type::List(Box::new(self.ty(inner))),
         }
     }
 
@@ -216,7 +216,7 @@ impl Builder<'_> {
             }
             _ => {
                 self.junk(node, Place::Sheet);
-                SheetEntry::Broken(node.span())
+                SheetEntry::Broken
             }
         }
     }
