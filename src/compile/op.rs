@@ -355,20 +355,51 @@ impl Op {
     /// Whether it leaves everything but the registers and the call stack as it was.
     pub(crate) fn only_computes(&self) -> bool {
         use Op::*;
-        match self {
-            Move | Int(_) | Number(_) | Literal(_) | Text(_) | List | Push | Range | Creatures => {
-                true
-            }
-            Item | Contains | Whole(_) | Exact(_) | Quotient { .. } | Compare(_) | Not => true,
-            Builtin { .. } | RoundLength | Const(_) | Remember(_) | Jump | Unless | IfGiven => true,
-            Next | Call(_) | Return | Load(_) | Test(..) | Formula(_) | Maximum(_) | Modify(_) => {
-                true
-            }
-            Replacement(_) | NextModifier(_) | EventField(_) | Natural | Stacks(_)
-            | Argument(..) => true,
-            Power(_) | Member(_) | HasTrait(_) | Known(_) | Maintained(_) | Recall => true,
-            _ => false,
-        }
+        matches!(
+            self,
+            Move | Int(_)
+                | Number(_)
+                | Literal(_)
+                | Text(_)
+                | List
+                | Push
+                | Range
+                | Creatures
+                | Item
+                | Contains
+                | Whole(_)
+                | Exact(_)
+                | Quotient { .. }
+                | Compare(_)
+                | Not
+                | Builtin { .. }
+                | RoundLength
+                | Const(_)
+                | Remember(_)
+                | Jump
+                | Unless
+                | IfGiven
+                | Next
+                | Call(_)
+                | Return
+                | Load(_)
+                | Test(..)
+                | Formula(_)
+                | Maximum(_)
+                | Modify(_)
+                | Replacement(_)
+                | NextModifier(_)
+                | EventField(_)
+                | Natural
+                | Stacks(_)
+                | Argument(..)
+                | Power(_)
+                | Member(_)
+                | HasTrait(_)
+                | Known(_)
+                | Maintained(_)
+                | Recall
+        )
     }
 
     /// Whether the next instruction can follow this one.

@@ -266,8 +266,8 @@ impl LearnCode {
             builder.this = Some((id, PowerFrame::THIS));
             builder
         };
-        let requirement = |clause| {
-            let &ClauseKind::Requires(ref demand) = clause else { return None };
+        let requirement = |clause: &ClauseKind| {
+            let ClauseKind::Requires(demand) = clause else { return None };
             let mut builder = start();
             builder.reach(demand.condition.expr.span);
             builder.demand(demand, |builder| {
