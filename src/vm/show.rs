@@ -161,12 +161,24 @@ impl Engine {
 
     /// An attribute with its key: `hp`, `slots[3]`.
     pub(crate) fn slot_words(&self, slot: Slot) -> String {
-        let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];
-        let key = index.map(|domain| self.prose(&Value::Int(slot.key), &domain.ty()));
-        match (key, &heading.title) {
-            (Some(key), Some(title)) => format!("{title} ({key})"),
-            (Some(key), None) => format!("{}[{key}]", heading.name),
-            (None, _) => heading.words().into(),
+        let Attribute { heading, index, kind, .. } = &self.program.attributes[slot.attribute];
+        let Some(domain) = index else { return heading.words().into() };
+        let (words, key) = (heading.words(), self.prose(&Value::Int(slot.key), &domain.ty()));
+        match (kind, domain) {
+            (AttributeKind::Resource(_), Domain::Enum(id))
+                if self.program.enums[*id].variants[slot.key as usize].title.is_some() =>
+            {
+                format!("{key} {words}")
+            }
+            _ if heading.title.is_none() => format!("{words}[{key}]"),
+            // A name of one letter tells a reader nothing.
+            (AttributeKind::Resource(resource), Domain::Range(..))
+                if let Some(Local { heading, .. }) = resource.max.locals.first()
+                    && heading.name.len() > 1 =>
+            {
+                format!("{words} ({} {key})", heading.words())
+            }
+            _ => format!("{words} ({key})"),
         }
     }
 

@@ -90,9 +90,12 @@ fn a_sheet_beyond_its_bounds_plays_with_a_warning() {
 #[test]
 fn the_log_tells_dice_in_the_order_drawn() {
     let rules = "roll Dodge = d20 + 1
-        resource slots \"spell slots\"[1..2] max 3
+        resource slots \"spell slots\"[rank: 1..2] max 3
+        enum Kind { Aid \"support\" }
+        resource charge[Kind] max 1
         condition Nimble { Dodge = 2d20kh }
-        power Feint { target one; cost 1 slots[2]; check Dodge vs target.Dodge }
+        power Feint { target one; cost 1 slots[2]; cost 1 charge[Aid]
+            check Dodge vs target.Dodge }
         character Ada { knows Feint }
         character Bo {}";
     let script = "dice 12, 8, 1, 2, 3, 4, 5, 6
@@ -103,7 +106,8 @@ fn the_log_tells_dice_in_the_order_drawn() {
     let run = Project::new().file("a.pow", rules).pow(&["run", "a.pow", "-e", script]).exits(0);
     let expected = [
         "Ada uses Feint on Bo",
-        "  Ada pays 1 spell slots (2), leaving 2",
+        "  Ada pays 1 spell slots (rank 2), leaving 2",
+        "  Ada pays 1 support charge, leaving 0",
         "  Ada rolls d20 [12]",
         "  Bo rolls Dodge: d20 [8] + 1 = 9",
         "  Ada makes the check: 12 (d20) + 1 = 13 against Difficulty 9: success",
