@@ -15,11 +15,7 @@ type Copies = SmallVec<[u16; 2]>;
 impl Creature {
     /// Where each copy of a power stands in `known`.
     pub(crate) fn copies(&self, power: PowerId) -> impl Iterator<Item = usize> {
-        self.known
-            .iter()
-            .enumerate()
-            .filter(move |(_, known)| known.power == power)
-            .map(|(at, _)| at)
+        self.known.copies(power)
     }
 
     /// A standing order replaces the one for the same copy, or for any copy.
@@ -77,11 +73,11 @@ impl<'a> Machine<'a> {
     }
 
     fn copies(&mut self, who: CreatureId, power: PowerId) -> Flow<'a, Copies> {
-        self.charge(self.world.creature(who).known.len() / 16)?;
         let learned = (0..).zip(self.world.creature(who).copies(power)).map(|(copy, _)| copy);
         let learned: Copies = learned
             .filter(|&copy| self.judging != Some(PowerValue::new(who, power, copy)))
             .collect();
+        self.charge(learned.len() / 4)?;
         if !learned.is_empty() {
             return Ok(learned);
         }
@@ -147,6 +143,7 @@ impl<'a> Machine<'a> {
             learned.chain(others).filter(|&power| self.fits(power, filter)).collect();
         powers.sort_unstable();
         powers.dedup();
+        self.charge(self.world.creature(who).known.len())?;
         let mut all = Vec::new();
         for power in powers {
             all.extend(
@@ -298,7 +295,7 @@ impl<'a> Machine<'a> {
         let creature = self.world.creature_mut(this.owner);
         let at = creature.copies(this.power).nth(this.copy.into());
         match at {
-            Some(at) => creature.known.edit()[at].training = training,
+            Some(at) => creature.known.edit().at_mut(at).training = training,
             None => creature.known.edit().push(Known { power: this.power, training, choices }),
         }
     }
@@ -322,7 +319,7 @@ impl<'a> Machine<'a> {
         let position = self.choice_position(this.power, choice)?;
         let creature = self.world.creature_mut(this.owner);
         let at = creature.copies(this.power).nth(this.copy.into()).ok_or(RunMistake::Unchecked)?;
-        creature.known.edit()[at].choices[position] = value;
+        creature.known.edit().at_mut(at).choices[position] = value;
         Ok(())
     }
 

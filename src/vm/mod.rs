@@ -29,6 +29,7 @@ mod narrate;
 mod narrate_rolls;
 mod number;
 mod rebuild;
+mod repertoire;
 mod roll;
 mod setup;
 mod shared;

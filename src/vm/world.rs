@@ -9,6 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::applications::Applications;
+use super::repertoire::Repertoire;
 use super::{Handle, PowerValue, Shared, Value};
 use crate::check::typed::*;
 use crate::compile::StatusId;
@@ -42,7 +43,7 @@ pub(crate) struct Creature {
     /// The keys of sparse stats that differ from the default.
     pub keyed: BTreeMap<(AttributeId, i64), Value>,
     /// In the order learned. Actions and granted powers are not listed.
-    pub known: Shared<Vec<Known>>,
+    pub known: Shared<Repertoire>,
     pub readied: Vec<Arc<Order>>,
 }
 

@@ -255,6 +255,6 @@ impl Restorer<'_> {
             let number = place.and_then(|at| numbers.get(&at)).or(counts.get(&power));
             self.copies.insert((id, power, saved), number.copied().unwrap_or_default());
         }
-        self.machine.world.creature_mut(id).known = Shared::new(all);
+        self.machine.world.creature_mut(id).known = Shared::new(all.into_iter().collect());
     }
 }
