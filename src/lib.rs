@@ -32,8 +32,8 @@ pub use play::{
 };
 pub use render::Listing;
 pub use source::{
-    Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile, Sources,
-    Span,
+    Decoded, Entry, EntryKind, FileId, Files, MAX_FILE_BYTES, MemoryFiles, Position, SourceFile,
+    Sources, Span,
 };
 pub use vm::{LogEntry, LogKind};
 

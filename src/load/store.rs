@@ -47,9 +47,9 @@ struct Contents {
 }
 
 impl Contents {
-    fn of(bytes: &[u8]) -> Self {
-        let too_large = bytes.len() > MAX_FILE_BYTES;
-        Self { decoded: decode(if too_large { &[] } else { bytes }), too_large }
+    fn of(decoded: Decoded) -> Self {
+        let too_large = decoded.size > MAX_FILE_BYTES;
+        Self { decoded: if too_large { Decoded::default() } else { decoded }, too_large }
     }
 
     fn mistake(&self, source: &SourceFile) -> Option<Diagnostic> {
@@ -120,7 +120,7 @@ impl Store {
     }
 
     pub(super) fn add_bytes(&mut self, name: &str, bytes: &[u8], sees: &[FileId]) -> FileId {
-        let mut contents = Contents::of(bytes);
+        let mut contents = Contents::of(decode(bytes));
         let source = self.sources.add(name, mem::take(&mut contents.decoded.text));
         let file = self.admit(source, &contents, None);
         self.module_mut(file).unit.imports = sees.to_vec();
@@ -151,7 +151,7 @@ impl Store {
     }
 
     fn contents(&self, place: &Place) -> Result<Contents, Obstacle> {
-        Ok(Contents::of(&self.tree(place.built_in).files.read(&place.real_path)?))
+        Ok(Contents::of(self.tree(place.built_in).files.read_text(&place.real_path)?))
     }
 
     fn admit(

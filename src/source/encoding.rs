@@ -12,12 +12,15 @@ pub(crate) enum Encoding {
     Utf16Big,
 }
 
+/// A file's text, with how it was saved.
 #[derive(Debug, Default)]
-pub(crate) struct Decoded {
-    pub text: String,
-    pub encoding: Encoding,
+pub struct Decoded {
+    pub(crate) text: String,
+    pub(crate) encoding: Encoding,
+    /// How many bytes it was saved in.
+    pub(crate) size: usize,
     /// The offset of the first NUL, or of the first replacement for bytes that made no character.
-    pub flaw: Option<usize>,
+    pub(crate) flaw: Option<usize>,
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Decoded {
@@ -30,7 +33,18 @@ pub(crate) fn decode(bytes: &[u8]) -> Decoded {
     };
     let flaw =
         if malformed { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') };
-    Decoded { text: text.into_owned(), encoding, flaw }
+    Decoded { text: text.into_owned(), encoding, size: bytes.len(), flaw }
+}
+
+impl Decoded {
+    /// As if the text were saved as UTF-8 and decoded.
+    pub(crate) fn of(whole: &str) -> Self {
+        let (text, encoding) = match whole.strip_prefix('\u{feff}') {
+            Some(text) => (text, Encoding::Utf8WithMark),
+            None => (whole, Encoding::Utf8),
+        };
+        Self { text: text.into(), encoding, size: whole.len(), flaw: text.find('\0') }
+    }
 }
 
 impl Encoding {

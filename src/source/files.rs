@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use super::{Decoded, decode};
+
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 
@@ -13,6 +15,12 @@ pub trait Files: Send + Sync {
 
     /// A file's bytes. There is no need to go more than one byte past [`MAX_FILE_BYTES`].
     fn read(&self, file: &Path) -> io::Result<Vec<u8>>;
+
+    /// A file's text. Files in memory skip the decoder, which keeps its tables, a tenth of the
+    /// download, out of a WebAssembly build.
+    fn read_text(&self, file: &Path) -> io::Result<Decoded> {
+        Ok(decode(&self.read(file)?))
+    }
 
     /// The `.pow` files at any depth below a folder, each as `folder` joined to the rest of its path.
     fn pow_files_below(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, EntryKind, Files, is_pow, tidy};
+use super::{Decoded, Entry, EntryKind, Files, is_pow, tidy};
 
 /// Texts by path. A folder exists wherever a file lies below it.
 #[derive(Default)]
@@ -56,6 +56,13 @@ impl Files for MemoryFiles {
         match self.texts.get(file) {
             Some(text) => Ok(text.as_bytes().to_vec()),
             None => self.beneath()?.read(file),
+        }
+    }
+
+    fn read_text(&self, file: &Path) -> io::Result<Decoded> {
+        match self.texts.get(file) {
+            Some(text) => Ok(Decoded::of(text)),
+            None => self.beneath()?.read_text(file),
         }
     }
 

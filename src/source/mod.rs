@@ -9,7 +9,8 @@ mod memory;
 mod sources;
 mod span;
 
-pub(crate) use encoding::{Decoded, decode};
+pub use encoding::Decoded;
+pub(crate) use encoding::decode;
 pub use file::{Position, SourceFile};
 pub use files::{Entry, EntryKind, Files, MAX_FILE_BYTES};
 pub(crate) use files::{is_pow, tidy};

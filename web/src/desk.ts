@@ -59,9 +59,7 @@ export class Desk implements Hands {
   /** Puts other work on the desk. */
   take(work: Work): void {
     this.update({ step: undefined, ...work });
-    this.#play.resume();
-    this.#panes.odds.pose();
-    this.#panes.cards.lookUp();
+    for (const name of PANES) this.#panes[name].reset();
   }
 
   update(changes: Partial<Work>): void {

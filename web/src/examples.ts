@@ -1,12 +1,18 @@
 // What a new piece of work can start from, and lines to try with a file.
+import freeRads from "../../examples/free_rads/homebrew.pow";
 import powersThatBe from "../../examples/powers_that_be/homebrew.pow";
 import renegade20 from "../../examples/renegade20/homebrew.pow";
+import risen from "../../examples/risen/homebrew.pow";
+import true20 from "../../examples/true20/homebrew.pow";
 
 const MOST_SUGGESTIONS = 3;
 
 export const EXAMPLES: Record<string, string> = {
+  True20: true20,
   "Renegade 20": renegade20,
   "Powers That Be": powersThatBe,
+  Risen: risen,
+  "Free Rads": freeRads,
   "Empty file": "",
 };
 

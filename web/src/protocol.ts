@@ -110,7 +110,7 @@ export interface Completions {
 
 /** For each request, what it is given and what it answers. */
 export interface Requests {
-  colours: [{ project: Project }, [from: number, to: number, noun: string][]];
+  colours: [{ project: Project; from: number; to: number }, [from: number, to: number, noun: string][]];
   check: [{ project: Project }, Problem[]];
   complete: [{ project: Project; offset: number }, Completions];
   hover: [{ project: Project; offset: number }, { range: Range; markdown: string } | null];

@@ -90,6 +90,11 @@ export function onChangeElsewhere(listener: (work: Work) => void): void {
   });
 }
 
+/** Tells the id of each work that another tab has played on with. */
+export function onPlayElsewhere(listener: (id: string) => unknown): void {
+  addEventListener("storage", ({ key }) => key?.startsWith(PLAY) && listener(key.slice(PLAY.length)));
+}
+
 export function keptPlay({ id }: Work): unknown {
   return read(PLAY + id);
 }

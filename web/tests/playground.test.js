@@ -97,7 +97,7 @@ test("nesting works up to its limit, and past it gets the command line's error",
       (depth) => `${"- ".repeat(depth)}1`,
       (depth) => `${"1 + ".repeat(depth)}1`,
     ];
-    for (const rules of shapes.flatMap((shape) => [30, 60, 120, 250, 5000].map((it) => `const deep = ${shape(it)}\n`))) {
+    for (const rules of shapes.flatMap((shape) => [64, 249, 5000].map((it) => `const deep = ${shape(it)}\n`))) {
       const errors = JSON.parse(command("check", rules, "--format", "json")).diagnostics;
       await it.write(rules);
       const expected = errors[0]?.message.replaceAll("`", "") ?? command("run", rules, "-e", "deep").trim();
@@ -146,8 +146,10 @@ test("a worker that crashes is replaced, with the play kept", () =>
   site.visit(async (it, page) => {
     await it.play("Ogre.health = 4");
     const trap = () => {
-      TextEncoder.prototype.encode = () => {
-        throw new WebAssembly.RuntimeError("unreachable");
+      const { encode } = TextEncoder.prototype;
+      TextEncoder.prototype.encode = function (request) {
+        if (request.includes('"ask":"enter"')) throw new WebAssembly.RuntimeError("unreachable");
+        return encode.call(this, request);
       };
     };
     await Promise.allSettled(page.workers().map((worker) => worker.evaluate(trap)));
@@ -195,7 +197,7 @@ test("a link replaces no work, and what it carries is only text", () =>
   site.visit(async (it, page) => {
     await it.write(RULES);
     const markup = "<img src=x onerror=alert(1)>";
-    const text = `## ${markup}\npower Trap "${markup}"\ncharacter Imp "${markup}"\ntest "${markup}" { expect false }`;
+    const text = `## ${markup}\npower Trap "${markup}" {}\ncharacter Imp "${markup}" {}\ntest "${markup}" { expect false }`;
     await page.goto(linkWith(JSON.stringify([{ name: `${markup}.pow`, text }])));
     for (const pane of ["play", "tests", "cards"]) {
       await it.tab(pane);

@@ -11,7 +11,7 @@ use serde_json::error::Category;
 use super::format::{FORMAT, State};
 use crate::diagnostic::state::StateMistake;
 use crate::diagnostic::{Diagnostic, Mistake, nearest};
-use crate::source::{Sources, Span, decode};
+use crate::source::{Decoded, Sources, Span, decode};
 
 /// What a state file of any format has.
 #[derive(Deserialize)]
@@ -28,7 +28,15 @@ impl State {
         bytes: &[u8],
         sources: &Sources,
     ) -> Result<Self, Box<Diagnostic>> {
-        let decoded = decode(bytes);
+        Self::read(name, &decode(bytes), sources)
+    }
+
+    /// The same, from what [`to_text`](Self::to_text) gave.
+    pub fn from_text(name: &str, text: &str, sources: &Sources) -> Result<Self, Box<Diagnostic>> {
+        Self::read(name, &Decoded::of(text), sources)
+    }
+
+    fn read(name: &str, decoded: &Decoded, sources: &Sources) -> Result<Self, Box<Diagnostic>> {
         let refuse = |why: &str, help: &str| {
             let (file, why, help) = (name.into(), why.into(), Some(help.into()));
             Err(StateMistake::UnreadableState { file, why, help }.at(None).into())

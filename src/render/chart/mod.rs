@@ -8,7 +8,6 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub(super) use axis::round_step;
 
-const WIDTH: f64 = 720.0;
 const MARGIN: f64 = 20.0;
 const LINE: f64 = 20.0;
 /// About how wide a column of the ordinary text is drawn.
@@ -75,11 +74,11 @@ pub(super) struct Mark {
     pub range: Option<(f64, f64)>,
 }
 
-pub(super) fn draw(chart: &Chart) -> String {
+pub(super) fn draw(chart: &Chart, width: f64) -> String {
     let (mut parts, mut top) = (Vec::new(), MARGIN / 2.0);
     for panel in &chart.panels {
-        parts.push(heading(panel, &mut top));
-        parts.push(plot::draw(panel, top));
+        parts.push(heading(panel, &mut top, width));
+        parts.push(plot::draw(panel, top, width));
         top += plot::HEIGHT;
     }
     for note in &chart.notes {
@@ -90,8 +89,8 @@ pub(super) fn draw(chart: &Chart) -> String {
     let titles: Vec<_> =
         chart.panels.iter().map(|it| format!("{}: {}", it.title, it.up_label)).collect();
     let svg = html! {
-        svg.pow-chart xmlns="http://www.w3.org/2000/svg" role="img" width=(WIDTH) height=(height)
-            viewBox={ "0 0 " (WIDTH) " " (height) } font-family="system-ui, sans-serif" font-size="13" {
+        svg.pow-chart xmlns="http://www.w3.org/2000/svg" role="img" width=(width) height=(height)
+            viewBox={ "0 0 " (width) " " (height) } font-family="system-ui, sans-serif" font-size="13" {
             title { (titles.join("; ")) }
             style { (PreEscaped(dark_theme())) }
             rect.paper width="100%" height="100%" rx="6" fill=(PAPER) {}
@@ -111,26 +110,26 @@ fn dark_theme() -> String {
 }
 
 /// A panel's title and legend, below which `top` is left.
-fn heading(panel: &Panel, top: &mut f64) -> Markup {
+fn heading(panel: &Panel, top: &mut f64, width: f64) -> Markup {
     const KEY: f64 = 26.0;
-    let room = WIDTH - 2.0 * MARGIN;
+    let room = width - 2.0 * MARGIN;
     *top += LINE + 6.0;
     let title = html! {
         text.ink x=(MARGIN) y=(top) fill=(INK) font-size="16" font-weight="600" {
             (shortened(&panel.title, room * 0.75))
         }
     };
-    let (mut keys, mut left) = (Vec::new(), WIDTH);
+    let (mut keys, mut left) = (Vec::new(), width);
     for (position, series) in panel.series.iter().enumerate() {
         let Some(name) = &series.name else { continue };
         let name = shortened(name, room - KEY);
-        let width = KEY + name.width() as f64 * LETTER;
-        if left + width > WIDTH - MARGIN {
+        let length = KEY + name.width() as f64 * LETTER;
+        if left + length > width - MARGIN {
             (left, *top) = (MARGIN, *top + LINE);
         }
         let key = plot::key(panel.style, position, left, *top - 4.0);
         keys.push(html! { (coloured(position, key)) text.ink x=(left + KEY) y=(top) fill=(INK) { (name) } });
-        left += width + MARGIN;
+        left += length + MARGIN;
     }
     html! { (title) @for key in keys { (key) } }
 }

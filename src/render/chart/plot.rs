@@ -3,14 +3,11 @@
 use maud::{Markup, html};
 
 use super::axis::{Axis, tenths};
-use super::{
-    Across, FAINT, GRID, INK, LETTER, MARGIN, Mark, Panel, Style, WIDTH, coloured, shortened,
-};
+use super::{Across, FAINT, GRID, INK, LETTER, MARGIN, Mark, Panel, Style, coloured, shortened};
 
 /// With its labels.
 pub(super) const HEIGHT: f64 = 320.0;
 const LEFT: f64 = 84.0;
-const RIGHT: f64 = WIDTH - MARGIN - 8.0;
 const TICKS_UP: usize = 6;
 /// A line with more marks than this has no dots.
 const MOST_DOTS: usize = 60;
@@ -28,22 +25,23 @@ struct Frame {
     ticks: Vec<(f64, String)>,
 }
 
-pub(super) fn draw(panel: &Panel, top: f64) -> Markup {
+pub(super) fn draw(panel: &Panel, top: f64, width: f64) -> Markup {
+    let right = width - MARGIN - 8.0;
     let (top, bottom) = (top + 20.0, top + HEIGHT - 48.0);
     let (up, step) = upwards(panel, (bottom, top));
     let (factor, sign) = if panel.is_percent { (100.0, "%") } else { (1.0, "") };
-    let frame = Frame::new(&panel.across, up);
+    let frame = Frame::new(&panel.across, up, right);
     html! {
         @for (y, label) in frame.up.ticks(step, factor) {
-            line.grid x1=(LEFT) x2=(RIGHT) y1=(y) y2=(y) stroke=(GRID) {}
+            line.grid x1=(LEFT) x2=(right) y1=(y) y2=(y) stroke=(GRID) {}
             text.faint x=(LEFT - 8.0) y=(tenths(y + 4.0)) fill=(FAINT) text-anchor="end" { (label) (sign) }
         }
         @for (x, label) in &frame.ticks {
             line.grid x1=(x) x2=(x) y1=(bottom) y2=(bottom + 4.0) stroke=(GRID) {}
             text.faint x=(x) y=(bottom + 19.0) fill=(FAINT) text-anchor="middle" { (label) }
         }
-        text.ink x=(LEFT.midpoint(RIGHT)) y=(bottom + 39.0) fill=(INK) text-anchor="middle" {
-            (shortened(&panel.across_label, RIGHT - LEFT))
+        text.ink x=(LEFT.midpoint(right)) y=(bottom + 39.0) fill=(INK) text-anchor="middle" {
+            (shortened(&panel.across_label, right - LEFT))
         }
         text.ink transform={ "translate(" (MARGIN + 6.0) " " (top.midpoint(bottom)) ") rotate(-90)" }
             fill=(INK) text-anchor="middle" { (panel.up_label) }
@@ -84,32 +82,32 @@ fn upwards(panel: &Panel, ends: (f64, f64)) -> (Axis, f64) {
 }
 
 impl Frame {
-    fn new(across: &Across, up: Axis) -> Self {
+    fn new(across: &Across, up: Axis, right: f64) -> Self {
         match across {
-            Across::Numbers(numbers) => Self::along(numbers, up),
-            Across::Names(names) => Self::among(names, up),
+            Across::Numbers(numbers) => Self::along(numbers, up, right),
+            Across::Names(names) => Self::among(names, up, right),
         }
     }
 
-    fn along(numbers: &[f64], up: Axis) -> Self {
+    fn along(numbers: &[f64], up: Axis, right: f64) -> Self {
         let gaps = numbers.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
         let gap = gaps.reduce(f64::min).unwrap_or(1.0);
         let (first, last) = (numbers.first().unwrap_or(&0.0), numbers.last().unwrap_or(&0.0));
-        let axis = Axis::new(first - gap / 2.0, last + gap / 2.0, (LEFT, RIGHT));
+        let axis = Axis::new(first - gap / 2.0, last + gap / 2.0, (LEFT, right));
         let digits = first.abs().max(last.abs()).log10().clamp(1.0, 8.0).floor();
-        let step = axis.step(((RIGHT - LEFT) / ((digits + 3.0) * LETTER)) as usize);
+        let step = axis.step(((right - LEFT) / ((digits + 3.0) * LETTER)) as usize);
         let are_whole = numbers.iter().all(|number| number.fract() == 0.0);
         Self {
             up,
             places: numbers.iter().map(|&number| axis.place(number)).collect(),
-            slot: (RIGHT - LEFT) * gap / (last - first + gap),
+            slot: (right - LEFT) * gap / (last - first + gap),
             ticks: axis.ticks(if are_whole { step.max(1.0) } else { step }, 1.0),
         }
     }
 
-    fn among(names: &[String], up: Axis) -> Self {
+    fn among(names: &[String], up: Axis, right: f64) -> Self {
         const NARROWEST_LABEL: f64 = 48.0;
-        let slot = (RIGHT - LEFT) / names.len().max(1) as f64;
+        let slot = (right - LEFT) / names.len().max(1) as f64;
         let place = |at: usize| tenths(LEFT + (at as f64 + 0.5) * slot);
         let stride = (NARROWEST_LABEL / slot).ceil();
         let labelled = names.iter().enumerate().step_by(stride as usize);

@@ -19,6 +19,9 @@ pub(crate) use figures::grouped_digits;
 use super::chart;
 use crate::play::odds::Study;
 
+const NARROWEST_CHART: usize = 300;
+const WIDEST_CHART: usize = 720;
+
 /// How to lay odds out for a terminal.
 #[derive(Clone, Copy, Debug)]
 pub struct Listing {
@@ -52,6 +55,11 @@ impl Study {
 
     /// A chart of the sweep, or else of the distributions.
     pub fn to_svg(&self) -> String {
-        chart::draw(&panels::of(self))
+        self.to_svg_within(WIDEST_CHART)
+    }
+
+    /// The same, drawn narrower if there are few `pixels` across, so that its words keep their size.
+    pub fn to_svg_within(&self, pixels: usize) -> String {
+        chart::draw(&panels::of(self), pixels.clamp(NARROWEST_CHART, WIDEST_CHART) as f64)
     }
 }

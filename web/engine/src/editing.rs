@@ -45,8 +45,8 @@ impl Editor {
 }
 
 impl Open<'_> {
-    /// The start, end and noun of each piece.
-    pub(crate) fn colours(self) -> Vec<(usize, usize, &'static str)> {
+    /// The start, end and noun of each piece between two offsets.
+    pub(crate) fn colours(self, from: usize, to: usize) -> Vec<(usize, usize, &'static str)> {
         let colours = self.assistant.colours(self.file);
         let (text, mut bytes, mut count) = (self.text(), 0, 0);
         let mut advance = |to: u32| {
@@ -54,7 +54,8 @@ impl Open<'_> {
             bytes = to as usize;
             count
         };
-        colours.into_iter().map(|(it, noun)| (advance(it.start), advance(it.end), noun)).collect()
+        let all = colours.into_iter().map(|(it, noun)| (advance(it.start), advance(it.end), noun));
+        all.filter(|&(start, end, _)| from < end && start < to).collect()
     }
 
     pub(crate) fn problems(self) -> Vec<Problem> {

@@ -29,7 +29,7 @@ pub struct Engine {
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "snake_case")]
 enum Request {
-    Colours { project: Project },
+    Colours { project: Project, from: usize, to: usize },
     Check { project: Project },
     Complete { project: Project, offset: usize },
     Hover { project: Project, offset: usize },
@@ -52,7 +52,9 @@ impl Engine {
     pub fn answer(&mut self, request: &[u8], progress: Progress) -> serde_json::Result<Vec<u8>> {
         let Self { editor, loader, table } = self;
         match serde_json::from_slice(request)? {
-            Request::Colours { project } => json(editor.open(project).map(|it| it.colours())),
+            Request::Colours { project, from, to } => {
+                json(editor.open(project).map(|it| it.colours(from, to)))
+            }
             Request::Check { project } => json(editor.open(project).map(|it| it.problems())),
             Request::Format { project } => json(editor.open(project).map(|it| it.formatted())),
             Request::Hover { project, offset } => {

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::Progress;
 use crate::problem::{Answer, Problem};
 
+const PIXELS_PER_COLUMN: usize = 9;
+
 #[derive(Deserialize)]
 pub(crate) struct Question {
     script: String,
@@ -63,6 +65,7 @@ impl Question {
 impl Odds {
     pub(crate) fn new(study: &Study, listing: Listing, rules: &Rules) -> Self {
         let warnings = Problem::all(&study.warnings, rules.sources());
-        Self { svg: study.to_svg(), table: study.to_text(listing), warnings }
+        let svg = study.to_svg_within(listing.width * PIXELS_PER_COLUMN);
+        Self { svg, table: study.to_text(listing), warnings }
     }
 }

@@ -162,7 +162,7 @@ fn load(console: &mut Console, name: &str, text: &str) -> Answer<Vec<Problem>> {
 }
 
 fn read(name: &str, text: &str, rules: &Rules) -> Answer<State> {
-    let state = State::from_bytes(name, text.as_bytes(), rules.sources());
+    let state = State::from_text(name, text, rules.sources());
     state.map_err(|error| Problem::all(&[*error], rules.sources()))
 }
 

@@ -5,6 +5,9 @@ import type { Requests } from "../protocol";
 
 type Colours = Requests["colours"][1];
 
+/** How far past what is on screen a long file is coloured. */
+const MARGIN = 20_000;
+
 const paint = StateEffect.define<Colours>();
 
 const painted = StateField.define<DecorationSet>({
@@ -18,7 +21,7 @@ const painted = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-export function colours(ask: () => Promise<Colours | undefined>): Extension {
+export function colours(ask: (from: number, to: number) => Promise<Colours | undefined>): Extension {
   const painter = ViewPlugin.define((view) => {
     let [isAsking, isGone] = [false, false];
     // One request at a time, however fast the typing.
@@ -26,14 +29,20 @@ export function colours(ask: () => Promise<Colours | undefined>): Extension {
       if (isAsking) return;
       isAsking = true;
       await Promise.resolve();
-      const [{ doc }, answer] = [view.state, await ask()];
+      const [{ doc }, { from, to }] = [view.state, view.viewport];
+      const answer = await ask(Math.max(0, from - MARGIN), to + MARGIN);
       isAsking = false;
       if (isGone) return;
-      if (view.state.doc !== doc) return repaint();
+      if (view.state.doc !== doc || Math.abs(view.viewport.from - from) > MARGIN / 2) return repaint();
       if (answer) view.dispatch({ effects: paint.of(answer) });
     }
     void repaint();
-    return { update: ({ docChanged }) => void (docChanged && repaint()), destroy: () => (isGone = true) };
+    return {
+      update({ docChanged, viewportChanged, state }) {
+        if (docChanged || (viewportChanged && state.doc.length > MARGIN)) void repaint();
+      },
+      destroy: () => (isGone = true),
+    };
   });
   return [painted, painter];
 }

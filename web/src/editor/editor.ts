@@ -90,7 +90,7 @@ export class Editor {
     return [
       [lineNumbers(), lintGutter(), highlightActiveLine(), highlightSpecialChars(), EditorView.lineWrapping],
       [history(), indentation, indentOnInput(), bracketMatching(), closeBrackets()],
-      colours(async () => valueOf(await this.engine.ask({ ask: "colours", project: this.owner.project() }))),
+      colours((from, to) => this.engine.ask({ ask: "colours", project: this.owner.project(), from, to }).then(valueOf)),
       autocompletion({ override: [(context) => this.#complete(context)], icons: false, selectOnOpen: false }),
       hoverTooltip((_, offset) => this.#hover(offset), { hideOnChange: true }),
       keymap.of([

@@ -5,10 +5,11 @@ import { EditorState, type Extension } from "@codemirror/state";
 const indent = indentService.of((context, offset) => {
   const line = context.lineAt(offset);
   if (line.from === 0) return 0;
-  const above = context.simulatedBreak === line.from ? context.lineAt(line.from, -1) : context.lineAt(line.from - 1);
-  const opens = /[{[(]\s*$/.test(above.text);
+  // The line may be one that Enter is about to start.
+  const above = context.state.sliceDoc(context.state.doc.lineAt(line.from - +(context.simulatedBreak === null)).from, line.from);
+  const opens = /[{[(]\s*$/.test(above);
   const closes = /^\s*[}\])]/.test(context.textAfterPos(line.from));
-  return Math.max(0, context.countColumn(/^\s*/.exec(above.text)?.[0] ?? "") + context.unit * (+opens - +closes));
+  return Math.max(0, context.countColumn(/^[ \t]*/.exec(above)?.[0] ?? "") + context.unit * (+opens - +closes));
 });
 
 const habits = {

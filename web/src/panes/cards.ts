@@ -16,8 +16,13 @@ export class Cards implements Pane {
     this.#name.oninput = () => this.refresh(project());
   }
 
-  /** Chooses the card for the next refresh. With no name, that shows the file's own. */
-  lookUp(name = ""): void {
+  reset(): void {
+    this.lookUp("");
+    fill(find("div", "deck"));
+  }
+
+  /** Chooses the card for the next refresh. */
+  lookUp(name: string): void {
     this.#name.value = name;
   }
 

@@ -42,6 +42,13 @@ export class OddsPane implements Pane {
     };
   }
 
+  reset(): void {
+    this.#engine.cancel();
+    this.#asked = "";
+    this.pose();
+    fill(find("div", "odds-answer"));
+  }
+
   /** Sets the question for the next refresh. With no script, that takes one from the file. */
   pose(script = "", sweep = ""): void {
     [this.#script.text, this.#sweep.value] = [script, sweep];

@@ -2,6 +2,8 @@
 import type { Answer, Project } from "../protocol";
 
 export interface Pane {
+  /** Clears it for other work. */
+  reset(): void;
   /** Brings it up to date with the files. */
   refresh(project: Project): unknown;
 }

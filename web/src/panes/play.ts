@@ -7,7 +7,7 @@ import { linesToPlay } from "../examples";
 import { choose, download, readAll } from "../files";
 import { shortened } from "../problems";
 import type { Line, Project, Requests, Turn } from "../protocol";
-import { keepPlay, keptPlay, type Work } from "../shelf";
+import { keepPlay, keptPlay, onPlayElsewhere, type Work } from "../shelf";
 import { engineFor } from "./busy";
 import { Latest, type Pane } from "./pane";
 import { Sheets } from "./sheets";
@@ -46,17 +46,18 @@ export class Play implements Pane {
     find("button", "play-again").onclick = () => {
       if (this.#kept.state && !confirm("Start over? The characters go back to how the file declares them.")) return;
       keepPlay(work(), null);
-      this.resume();
-      void this.refresh(work());
+      this.#takeUp();
     };
+    onPlayElsewhere((id) => id === work().id && this.#takeUp());
   }
 
   /** Takes up the play that was kept with the work. */
-  resume(): void {
+  reset(): void {
     this.#kept = (keptPlay(this.work()) as Kept | null) ?? { state: null, exchanges: [] };
     this.#engine.restart([{ ask: "begin", seed: anySeed(), state: this.#kept.state }]);
     this.#transcript.reset(this.#kept.exchanges);
     this.#sheets.show([]);
+    fill(find("div", "play-ideas"));
   }
 
   async refresh(project: Project): Promise<void> {
@@ -75,17 +76,23 @@ export class Play implements Pane {
     this.#inTurn(entry, { entry, answers: [] });
   }
 
+  #takeUp(): void {
+    this.reset();
+    void this.refresh(this.work());
+  }
+
   async #submit(): Promise<void> {
     const { text } = this.#prompt;
     if (!text.trim()) return;
     this.#prompt.text = "";
-    const entries = valueOf(await this.#engine.ask({ ask: "entries", text }));
-    if (entries) {
-      this.#prompt.remember(text);
-      for (const entry of entries) this.enter(entry);
-    } else {
+    const answer = await this.#engine.ask({ ask: "entries", text });
+    if ("Ok" in answer && answer.Ok === null) {
       this.#prompt.text = `${text}\n${this.#prompt.text}`;
+      return;
     }
+    this.#prompt.remember(text);
+    if ("Err" in answer) this.#transcript.add({ entry: text, problems: answer.Err });
+    for (const entry of valueOf(answer) ?? []) this.enter(entry);
   }
 
   #inTurn(entry: string, line: Line): void {

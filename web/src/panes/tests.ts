@@ -19,6 +19,11 @@ export class Tests implements Pane {
   readonly #engine = engineFor(find("section", "tests"));
   readonly #latest = new Latest();
 
+  reset(): void {
+    fill(find("div", "results"));
+    fill(find("span", "test-count"));
+  }
+
   async refresh(project: Project): Promise<void> {
     this.#engine.cancel();
     const answer = await this.#latest.of(this.#engine.ask({ ask: "tests", project }));
