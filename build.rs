@@ -5,9 +5,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    embed("powers", "libraries.rs", |path| path.ends_with(".pow"))?;
+    embed("powers", "libraries.rs", |path| path.ends_with(".pow") && !is_left_out(path))?;
     embed("examples", "starters.rs", |path| path.ends_with("/homebrew.pow"))?;
     embed("docs/errors", "error_pages.rs", |path| path.ends_with(".md"))
+}
+
+/// A web page need not download a library's own tests.
+fn is_left_out(path: &str) -> bool {
+    path.contains("/tests/") && env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|it| it == "wasm")
 }
 
 /// Writes `table`: a slice of (path within `folder`, text), sorted by path.

@@ -72,7 +72,10 @@ export class Desk implements Hands {
     this.#work = work;
     this.editor.show(`${work.id}/${work.open}`, this.file.text);
     const tab = ({ name }: Source) =>
-      Object.assign(button("file", name, () => this.update({ open: name })), { ariaCurrent: String(name === work.open) });
+      Object.assign(
+        button("file", name, () => this.update({ open: name })),
+        { ariaCurrent: String(name === work.open) },
+      );
     fill(find("div", "files"), ...work.files.map(tab));
     showGuide(work.step, this);
   }

@@ -8,7 +8,9 @@ const TOO_LARGE = `a link holds at most ${MOST_BYTES / 1e6} MB of text`;
 
 /** The open file goes first. Fails with words for the user. */
 export async function linkTo({ files, open }: Project): Promise<string> {
-  const json = new Blob([JSON.stringify(files.toSorted((one, other) => +(other.name === open) - +(one.name === open)))]);
+  const json = new Blob([
+    JSON.stringify(files.toSorted((one, other) => +(other.name === open) - +(one.name === open))),
+  ]);
   if (json.size > MOST_BYTES) throw new Error(`${TOO_LARGE}: download the files and send those`);
   const packed = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
   const letters = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));
@@ -38,22 +40,18 @@ function isSource(value: unknown): value is Source {
   return typeof name === "string" && typeof text === "string" && isFileName(name);
 }
 
-function inflate(letters: string): Promise<string> {
+/** Stops as soon as there is too much. */
+async function inflate(letters: string): Promise<string> {
   const packed = Uint8Array.from(atob(letters.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
   let size = 0;
-  const cap = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, onward) {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  const gather = new WritableStream<Uint8Array<ArrayBuffer>>({
+    write(chunk) {
       size += chunk.length;
       if (size > MOST_BYTES) throw new RangeError(TOO_LARGE);
-      onward.enqueue(chunk);
+      chunks.push(chunk);
     },
   });
-  const reader = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(cap);
-  // A response would report any failure of its stream as a failure to fetch.
-  let text = "";
-  const gather = new WritableStream<string>({ write: (part) => void (text += part) });
-  return reader
-    .pipeThrough(new TextDecoderStream() as ReadableWritablePair<string, Uint8Array>)
-    .pipeTo(gather)
-    .then(() => text);
+  await new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate")).pipeTo(gather);
+  return new Blob(chunks).text();
 }

@@ -37,7 +37,8 @@ async function linkedWork(): Promise<Work | undefined> {
 const desk = new Desk((await linkedWork()) ?? latestWork() ?? guideWork());
 
 function listWork(): void {
-  const group = (label: string, options: HTMLOptionElement[]) => Object.assign(element("optgroup", "", ...options), { label });
+  const group = (label: string, options: HTMLOptionElement[]) =>
+    Object.assign(element("optgroup", "", ...options), { label });
   const own = everyWork().map(({ title, id }) => new Option(title, id));
   const examples = Object.keys(EXAMPLES).map((title) => new Option(title, title));
   fill(picker, group("Your work", own), group("Start from", examples)).value = desk.work.id;

@@ -36,7 +36,9 @@ export function wordsOf({ message, help }: Problem): Child[] {
 export function problemView(problem: Problem, apply?: (edits: Edit[]) => void): HTMLElement {
   const [message, help] = wordsOf(problem);
   const notes = [problem.note ?? [], problem.related].flat().map(noteView);
-  const fixes = apply && problem.fixes.map((fix) => button("fix", element("span", "", ...prose(fix.title)), () => apply(fix.edits)));
+  const fixes =
+    apply &&
+    problem.fixes.map((fix) => button("fix", element("span", "", ...prose(fix.title)), () => apply(fix.edits)));
   const view = element("div", `problem ${problem.severity}`, message, ...notes, help, ...(fixes ?? []));
   view.title = problem.code;
   return view;

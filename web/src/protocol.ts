@@ -55,7 +55,8 @@ export interface Figure {
 }
 
 export interface Sheet
-  extends Record<"resources" | "stats" | "derived" | "rolls", Figure[]>,
+  extends
+    Record<"resources" | "stats" | "derived" | "rolls", Figure[]>,
     Record<"conditions" | "maintained" | "powers" | "readied", { name: string; text: string }[]> {
   name: string;
   title: string | null;

@@ -117,7 +117,9 @@ export class Playground {
   /** Opens files, given as their bytes by name. */
   async open(files) {
     const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.menu("Open files…")]);
-    await chooser.setFiles(Object.entries(files).map(([name, bytes]) => ({ name, mimeType: "", buffer: Buffer.from(bytes) })));
+    await chooser.setFiles(
+      Object.entries(files).map(([name, bytes]) => ({ name, mimeType: "", buffer: Buffer.from(bytes) })),
+    );
   }
 
   async share() {

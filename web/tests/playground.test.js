@@ -105,11 +105,11 @@ test("nesting works up to its limit, and past it gets the command line's error",
     }
   }));
 
-test("an endless loop and endless calls get the command line's errors", () =>
+test("an endless loop, endless calls and endless events get the command line's errors", () =>
   site.visit(async (it) => {
-    const rules = "fn down(n: int) -> int = down(n + 1) + 1\n";
+    const rules = "fn down(n: int) -> int = down(n + 1) + 1\nevent echo\non echo { fire echo }\ncharacter Ada\n";
     await it.write(rules);
-    for (const script of ["var n = 0; while n >= 0 { n += 1 }", "down(0)"]) {
+    for (const script of ["var n = 0; while n >= 0 { n += 1 }", "down(0)", "fire echo"]) {
       const message = (await it.play(script)).at(-1);
       assert.ok(command("run", rules, "-e", script).replaceAll("`", "").includes(message), message);
     }
@@ -166,6 +166,32 @@ test("a question waits for its answer, and the line is played once", () =>
     await it.enter('Orc.health -= 4; if ask "Again?" else false { Orc.health -= 8 }');
     await it.click("Yes");
     await it.sees('.sheet[aria-label="Orc"]', /health8 \/ 20/);
+  }));
+
+test("a trigger asks for its target again after a wrong answer", () =>
+  site.visit(async (it, page) => {
+    const riposte = "power Riposte { trigger poke; target one; effect { target.health -= 3 } }";
+    await it.write(`${RULES}event poke\n${riposte}\ncharacter Bea { knows Riposte }\n`);
+    await it.enter("fire poke on Bea");
+    await page.getByLabel("On whom?").fill("Orck");
+    await it.click("Answer");
+    await it.sees(".question", "Orck");
+    await page.getByLabel("On whom?").fill("Orc");
+    await it.click("Answer");
+    await it.sees('.sheet[aria-label="Orc"]', "17 / 20");
+  }));
+
+test("a saved play opens on the command line, and loads again", () =>
+  site.visit(async (it, page) => {
+    const state = join(folder, "play.json");
+    await it.write(RULES);
+    await it.play("Orc.health = 4");
+    const [download] = await Promise.all([page.waitForEvent("download"), it.enter(":save")]);
+    await download.saveAs(state);
+    command("run", RULES, "--state", state, "-e", "Orc.health += 5");
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), it.enter(":load")]);
+    await chooser.setFiles(state);
+    await it.sees('.sheet[aria-label="Orc"]', "9 / 20");
   }));
 
 test("the editor completes, indents, colours and formats", () =>

@@ -11,8 +11,15 @@ import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { type Diagnostic, lintGutter, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type Text } from "@codemirror/state";
-import { EditorView, highlightActiveLine, highlightSpecialChars, hoverTooltip } from "@codemirror/view";
-import { keymap, lineNumbers, type Tooltip } from "@codemirror/view";
+import {
+  EditorView,
+  highlightActiveLine,
+  highlightSpecialChars,
+  hoverTooltip,
+  keymap,
+  lineNumbers,
+  type Tooltip,
+} from "@codemirror/view";
 import { blocks, counted, element, fill, find, notify } from "../dom";
 import { type Engine, valueOf } from "../engine";
 import { problemView, wordsOf } from "../problems";
@@ -119,7 +126,12 @@ export class Editor {
     if (this.#view.state.doc !== doc) return;
     const problems = "Ok" in answer ? answer.Ok : answer.Err;
     this.#hasErrors = problems.some((problem) => problem.severity === "error");
-    this.#view.dispatch(setDiagnostics(this.#view.state, problems.flatMap((it) => this.#diagnostic(doc, it))));
+    this.#view.dispatch(
+      setDiagnostics(
+        this.#view.state,
+        problems.flatMap((it) => this.#diagnostic(doc, it)),
+      ),
+    );
     this.#list(doc, problems);
     this.owner.checked();
   }
@@ -152,10 +164,15 @@ export class Editor {
 
   async #complete(context: CompletionContext): Promise<CompletionResult | null> {
     if (!context.explicit && !context.matchBefore(/[\p{L}_.]$/u)) return null;
-    const found = valueOf(await this.engine.ask({ ask: "complete", project: this.owner.project(), offset: context.pos }));
+    const found = valueOf(
+      await this.engine.ask({ ask: "complete", project: this.owner.project(), offset: context.pos }),
+    );
     if (!found) return null;
     const options = found.items.map(({ label, text, detail, doc }, rank) => ({
-      ...{ label, detail, apply: text, sortText: String(rank).padStart(4, "0") },
+      label,
+      detail,
+      apply: text,
+      sortText: String(rank).padStart(4, "0"),
       ...(doc && { info: () => blocks(doc) }),
     }));
     return { from: found.from, options, ...(!found.partial && { validFor: /^[\p{L}\p{N}_]*$/u }) };

@@ -6,7 +6,10 @@ const indent = indentService.of((context, offset) => {
   const line = context.lineAt(offset);
   if (line.from === 0) return 0;
   // The line may be one that Enter is about to start.
-  const above = context.state.sliceDoc(context.state.doc.lineAt(line.from - +(context.simulatedBreak === null)).from, line.from);
+  const above = context.state.sliceDoc(
+    context.state.doc.lineAt(line.from - +(context.simulatedBreak === null)).from,
+    line.from,
+  );
   const opens = /[{[(]\s*$/.test(above);
   const closes = /^\s*[}\])]/.test(context.textAfterPos(line.from));
   return Math.max(0, context.countColumn(/^[ \t]*/.exec(above)?.[0] ?? "") + context.unit * (+opens - +closes));

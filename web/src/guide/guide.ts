@@ -86,7 +86,10 @@ export function showGuide(at: number | undefined, hands: Hands): void {
     button("primary", step.action, () => step.act(hands)),
     at > 0 && button("", "Back", () => hands.goTo(at - 1)),
     onward,
-    Object.assign(button("close", "×", () => hands.goTo(undefined)), { ariaLabel: "Close the guide" }),
+    Object.assign(
+      button("close", "×", () => hands.goTo(undefined)),
+      { ariaLabel: "Close the guide" },
+    ),
   ];
   const heading = element("h2", "", element("small", "", `${at + 1} of ${STEPS.length}`), step.title);
   fill(view, element("div", "", heading, element("p", "", ...prose(step.text))), element("nav", "", ...controls));

@@ -5,7 +5,13 @@ import { Engine } from "../engine";
 /** A new engine, whose jobs show at the top of `pane`. */
 export function engineFor(pane: Element): Engine {
   const [engine, bar, time] = [new Engine(), element("progress"), element("span")];
-  const view = element("div", "busy", bar, time, button("", "Cancel", () => engine.cancel()));
+  const view = element(
+    "div",
+    "busy",
+    bar,
+    time,
+    button("", "Cancel", () => engine.cancel()),
+  );
   bar.ariaLabel = "Progress";
   let timer: number | undefined;
   engine.watcher = {

@@ -35,7 +35,9 @@ export class Cards implements Pane {
     // The engine escapes whatever an author wrote.
     deck.innerHTML = answer.Ok.html.join("");
     for (const link of deck.querySelectorAll("a")) link.target = "_blank";
-    const why = name ? `No power, condition or trait is called \`${name}\`.` : "Write a `power`, and its card shows here.";
+    const why = name
+      ? `No power, condition or trait is called \`${name}\`.`
+      : "Write a `power`, and its card shows here.";
     if (answer.Ok.html.length === 0) fill(deck, element("p", "faint", ...prose(why)));
   }
 }

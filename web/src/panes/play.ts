@@ -122,7 +122,10 @@ export class Play implements Pane {
   }
 
   #keep(entry: string, { log, text, odds, notice, problems, state }: Turn): void {
-    const exchanges = [...this.#kept.exchanges, { entry, log: shortened(log), text: odds?.table ?? text, notice, problems }];
+    const exchanges = [
+      ...this.#kept.exchanges,
+      { entry, log: shortened(log), text: odds?.table ?? text, notice, problems },
+    ];
     while (JSON.stringify(exchanges).length > MOST_KEPT) exchanges.shift();
     this.#kept = { state, exchanges };
     keepPlay(this.work(), this.#kept);

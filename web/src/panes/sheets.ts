@@ -12,7 +12,13 @@ function resourceView(figure: Figure): HTMLElement {
   const { value, max } = figure;
   const bar = element("span", "bar");
   bar.style.setProperty("--share", String(max ? Math.max(0, Number(value) / max) : 0));
-  return element("div", "resource", element("span", "", label(figure)), element("b", "", max === null ? value : `${value} / ${max}`), bar);
+  return element(
+    "div",
+    "resource",
+    element("span", "", label(figure)),
+    element("b", "", max === null ? value : `${value} / ${max}`),
+    bar,
+  );
 }
 
 function figuresView(heading: string, figures: Figure[]): Child[] {

@@ -12,7 +12,13 @@ function testView({ name, place, failure, log }: Test): HTMLElement {
   const mark = Object.assign(element("span", "verdict", failure ? "✗" : "✓"), { role: "img" });
   mark.ariaLabel = failure ? "failed" : "passed";
   const heading = element("p", "", mark, element("span", "name", name), placeView(place));
-  return element("div", `test ${failure ? "failed" : "passed"}`, heading, failure && problemView(failure), logView(log));
+  return element(
+    "div",
+    `test ${failure ? "failed" : "passed"}`,
+    heading,
+    failure && problemView(failure),
+    logView(log),
+  );
 }
 
 export class Tests implements Pane {
