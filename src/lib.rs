@@ -11,6 +11,8 @@ pub mod cli;
 mod compile;
 mod diagnostic;
 mod dice;
+#[cfg(feature = "cli")]
+mod host;
 mod load;
 #[cfg(feature = "cli")]
 mod lsp;

@@ -3,8 +3,9 @@
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::failure::Outcome;
-use super::{Pow, output};
+use super::Pow;
+use crate::host::failure::Outcome;
+use crate::host::output;
 
 #[derive(Args)]
 pub(super) struct Arguments {

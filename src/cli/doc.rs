@@ -6,12 +6,12 @@ use std::{fs, io};
 use clap::{Args, ValueEnum, ValueHint};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::failure::{Failure, Outcome};
-use super::paths::Together;
-use super::{disk, output};
 use crate::cards::{Compendium, Selection};
 use crate::check::typed::{CreatureId, Program};
 use crate::diagnostic::{counted, listed, nearest, printable_line};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::paths::Together;
+use crate::host::{disk, output};
 
 #[derive(Args)]
 pub(super) struct Arguments {

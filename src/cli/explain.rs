@@ -2,10 +2,10 @@
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
-use super::output::{self, BAD, BOLD, GOOD};
 use crate::diagnostic::pages::{Section, sections};
 use crate::diagnostic::{listed, nearest};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::output::{self, BAD, BOLD, GOOD};
 
 #[derive(Args)]
 pub(super) struct Arguments {

@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use super::failure::Outcome;
-use super::output;
-use super::paths::Together;
+use crate::host::failure::Outcome;
+use crate::host::output;
+use crate::host::paths::Together;
 use crate::render;
 
 #[derive(Args)]

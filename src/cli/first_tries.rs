@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::failure::Failure;
+use crate::host::failure::Failure;
 use crate::source::{is_pow, library};
 
 /// Stands for the script in a suggestion, if none was typed.

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 
-use super::failure::{Outcome, verdict};
-use super::paths::Each;
-use super::{disk, output};
 use crate::diagnostic::{Diagnostic, counted, printable, printable_line};
+use crate::host::failure::{Outcome, verdict};
+use crate::host::paths::Each;
+use crate::host::{disk, output};
 use crate::load::Workspace;
 use crate::source::{FileId, SourceFile};
 use crate::{parallel, syntax};

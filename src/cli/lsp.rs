@@ -4,7 +4,7 @@ use std::io::{self, BufReader};
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use crate::host::failure::{Failure, Outcome};
 use crate::lsp::{self, Ending};
 
 #[derive(Args)]

@@ -1,25 +1,19 @@
-//! The `pow` command. Each subcommand has a file with its `Arguments` and a `run`; what they share
-//! is in `paths`, `output`, `disk` and `failure`.
+//! The `pow` command. Each subcommand has a file with its `Arguments` and a `run`.
 
 mod check;
 mod completions;
-pub(crate) mod disk;
 mod doc;
 mod explain;
 mod export;
-pub(crate) mod failure;
 mod first_tries;
 mod fmt;
 mod lsp;
 mod new;
-pub(crate) mod odds;
-pub(crate) mod output;
-pub(crate) mod paths;
+mod odds;
 mod repl;
 mod run;
-pub(crate) mod script;
+mod script;
 mod sim;
-pub(crate) mod state_file;
 mod test;
 
 use std::process::ExitCode;
@@ -28,9 +22,10 @@ use std::{panic, thread};
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
+pub use crate::host::disk::Disk;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::output;
 use crate::parallel::STACK_BYTES;
-pub use disk::Disk;
-use failure::{Failure, Outcome};
 
 /// Write tabletop powers as text, check them, play them, and get their exact odds.
 #[derive(Parser)]

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use super::failure::{Failure, Outcome};
-use super::output;
 use crate::diagnostic::{listed, nearest, printable_line};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::output;
 
 /// Each game's starter, under the path `NAME/homebrew.pow`.
 const STARTERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/starters.rs"));

@@ -5,17 +5,16 @@ use std::{env, io};
 
 use clap::{Args, ValueEnum, ValueHint};
 
-use super::failure::{Failure, Outcome};
 use super::first_tries::quoted;
-use super::paths::Together;
 use super::script::Script;
-use super::state_file::StateFile;
-use super::{disk, output};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::odds::OddsMistake;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::paths::Together;
+use crate::host::state_file::StateFile;
+use crate::host::{disk, output};
 use crate::play::Session;
 use crate::play::odds::{Method, Request, Study, Sweep};
-use crate::render::Listing;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -134,7 +133,7 @@ impl Inquiry<'_> {
         let study = study.map_err(|_| Failure::Reported)?;
         let Questions { all, chart, format, .. } = self.questions;
         let printed = match format {
-            Format::Human => output::print_exactly(&study.to_text(listing(*all))),
+            Format::Human => output::print_exactly(&study.to_text(output::listing(*all))),
             Format::Json => output::print_json(&study),
             Format::Csv if study.sweep.is_some() && !all => {
                 output::print_exactly(&study.sweep_csv())
@@ -148,12 +147,6 @@ impl Inquiry<'_> {
         std::mem::forget((self, study));
         printed
     }
-}
-
-/// As wide as the terminal, if there is one.
-pub(crate) fn listing(all: bool) -> Listing {
-    let terminal = terminal_size::terminal_size_of(io::stdout());
-    Listing { width: terminal.map_or(Listing::default().width, |(width, _)| width.0.into()), all }
 }
 
 /// This command as it was called, with `sim` for `odds`.

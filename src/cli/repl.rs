@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::failure::{Failure, Outcome};
-use super::paths::Together;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::paths::Together;
 use crate::repl;
 
 #[derive(Args)]

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum, ValueHint};
 use serde::Serialize;
 
-use super::failure::{Outcome, verdict};
-use super::output;
-use super::paths::Together;
-use super::script::{Script, any_seed, log_text};
-use super::state_file::StateFile;
+use super::script::Script;
 use crate::diagnostic::{JsonDiagnostic, printable, printable_line};
+use crate::host::any_seed;
+use crate::host::failure::{Outcome, verdict};
+use crate::host::output::{self, log_text};
+use crate::host::paths::Together;
+use crate::host::state_file::StateFile;
 use crate::play::{Played, Session, State, Value};
 use crate::vm::LogEntry;
 

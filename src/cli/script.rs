@@ -1,25 +1,19 @@
-//! The script that a command is given, and the log that comes of playing it.
+//! The script that a command is given.
 
-use std::fmt::Write;
 use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use super::failure::{Failure, Outcome};
-use super::{disk, first_tries};
-use crate::diagnostic::printable;
+use super::first_tries;
+use crate::host::disk;
+use crate::host::failure::{Failure, Outcome};
 use crate::source::{MAX_FILE_BYTES, decode};
-use crate::vm::LogEntry;
-
-/// The deepest that a log is indented.
-const DEEPEST: usize = 32;
 
 #[derive(Args)]
 #[group(id = "script", multiple = false)]
-pub(crate) struct Script {
+pub(super) struct Script {
     /// A line of the script; may be repeated
     #[arg(short = 'e', long = "eval", value_name = "SCRIPT", allow_hyphen_values = true)]
     pub lines: Vec<String>,
@@ -30,7 +24,7 @@ pub(crate) struct Script {
 
 impl Script {
     /// What messages call it, and its text.
-    pub(crate) fn read(&self, paths: &[PathBuf]) -> Outcome<(String, String)> {
+    pub(super) fn read(&self, paths: &[PathBuf]) -> Outcome<(String, String)> {
         match &self.file {
             Some(path) => read_file(path),
             None if self.lines.is_empty() => Err(first_tries::missing_script(paths)),
@@ -55,21 +49,4 @@ fn read_file(path: &Path) -> Outcome<(String, String)> {
         return Err(Failure::call_with_help(message, "save it again as UTF-8"));
     }
     Ok((name, decoded.text))
-}
-
-/// A seed for when none is given, short enough to type again.
-pub(crate) fn any_seed() -> u64 {
-    RandomState::new().hash_one(()) % 1_000_000_000
-}
-
-/// A log's lines, each indented by `margin` steps and its own depth.
-pub(crate) fn log_text(log: &[LogEntry], margin: usize) -> String {
-    let mut text = String::new();
-    for entry in log {
-        let indent = 2 * (margin + entry.depth.min(DEEPEST));
-        for line in printable(&entry.text).split('\n') {
-            _ = writeln!(text, "{:indent$}{line}", "");
-        }
-    }
-    text
 }

@@ -6,10 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::failure::{Outcome, verdict};
 use super::odds::Questions;
-use super::output;
-use super::script::any_seed;
+use crate::host::failure::{Outcome, verdict};
+use crate::host::{any_seed, output};
 use crate::play::odds::{Method, Simulation};
 use crate::render::grouped_digits;
 

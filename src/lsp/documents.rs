@@ -10,7 +10,7 @@ use super::positions::{Locator, offset};
 use super::transport::{Fault, parse};
 use super::{copies, uri};
 use crate::assist::{Assistant, Origin};
-use crate::cli::Disk;
+use crate::host::disk::Disk;
 use crate::source::{FileId, SourceFile, is_pow};
 
 pub(super) struct Documents {

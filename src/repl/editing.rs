@@ -9,7 +9,7 @@ use rustyline::hint::Hinter;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Context, Helper, Result};
 
-use crate::cli::output::{BOLD, HINT};
+use crate::host::output::{BOLD, HINT};
 use crate::play::{Entries, Session};
 use crate::syntax::{self, Class};
 

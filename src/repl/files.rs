@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Repl;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output;
-use crate::cli::state_file::StateFile;
 use crate::diagnostic::printable_line;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::output;
+use crate::host::state_file::StateFile;
 use crate::play::Session;
 
 /// The state files that this REPL has named.

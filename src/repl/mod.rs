@@ -14,12 +14,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use files::Files;
 
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::odds::listing;
-use crate::cli::output;
-use crate::cli::paths::Together;
-use crate::cli::script::{any_seed, log_text};
 use crate::diagnostic::printable;
+use crate::host::any_seed;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::output::{self, listing, log_text};
+use crate::host::paths::Together;
 use crate::play::{Console, Person, Reply, Request, Session};
 
 struct Repl<'a> {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::{Repl, Saving};
-use crate::cli::failure::{Failure, Outcome, verdict};
+use crate::host::failure::{Failure, Outcome, verdict};
 use crate::play::Entries;
 use crate::source::MAX_FILE_BYTES;
 

@@ -11,10 +11,9 @@ use rustyline::{Behavior, ColorMode, CompletionType, Config, Editor};
 
 use super::editing::Editing;
 use super::{Repl, Saving};
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output;
-use crate::cli::script::log_text;
 use crate::diagnostic::{Diagnostic, printable_line};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::output::{self, log_text};
 use crate::play::{Entries, Person};
 use crate::vm::LogEntry;
 

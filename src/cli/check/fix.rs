@@ -5,9 +5,9 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use crate::cli::failure::Outcome;
-use crate::cli::{disk, output};
 use crate::diagnostic::{Diagnostic, Fix, counted, printable_line};
+use crate::host::failure::Outcome;
+use crate::host::{disk, output};
 use crate::load::Workspace;
 use crate::source::{FileId, SourceFile, Span};
 

@@ -8,11 +8,11 @@ mod watch;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::disk::Disk;
-use super::failure::{Failure, Outcome, verdict};
-use super::output::{self, BAD, GOOD};
-use super::paths::Each;
 use crate::diagnostic::{Diagnostic, JsonDiagnostic, counted, listed};
+use crate::host::disk::Disk;
+use crate::host::failure::{Failure, Outcome, verdict};
+use crate::host::output::{self, BAD, GOOD};
+use crate::host::paths::Each;
 use crate::load::Workspace;
 use crate::source::FileId;
 

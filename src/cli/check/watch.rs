@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
-use crate::cli::disk::Disk;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output;
+use crate::host::disk::Disk;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::output;
 use crate::load::Workspace;
 use crate::source::{Entry, Files};
 

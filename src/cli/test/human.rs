@@ -1,10 +1,9 @@
 //! Test results for a person to read.
 
 use super::{Report, coverage};
-use crate::cli::failure::Outcome;
-use crate::cli::output::{self, BAD, GOOD};
-use crate::cli::script::log_text;
 use crate::diagnostic::{counted, printable_line};
+use crate::host::failure::Outcome;
+use crate::host::output::{self, BAD, GOOD, log_text};
 use crate::play::TestResult;
 use crate::source::Sources;
 use crate::vm::LogEntry;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use maud::{Markup, html};
 
 use super::{Case, Report};
-use crate::cli::script::log_text;
 use crate::diagnostic::{Diagnostic, Look, printable, printable_line};
+use crate::host::output::log_text;
 use crate::source::Sources;
 
 pub(super) fn document(report: &Report) -> String {

@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use clap::{Args, ValueEnum};
 use rustc_hash::FxHashMap;
 
-use super::failure::{Failure, Outcome, verdict};
-use super::output;
-use super::paths::{Each, Settings};
 use crate::check::typed::Test;
 use crate::diagnostic::runaways::Runaways;
 use crate::diagnostic::{Diagnostic, counted};
+use crate::host::failure::{Failure, Outcome, verdict};
+use crate::host::output;
+use crate::host::paths::{Each, Settings};
 use crate::load::Loaded;
 use crate::parallel;
 use crate::play::{Coverage, TestResult};

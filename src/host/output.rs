@@ -1,6 +1,7 @@
 //! Printing. Results go to standard output; diagnostics and progress go to standard error, where a
 //! failure to write is passed over, there being nowhere left to report it.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
@@ -8,9 +9,11 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::failure::{Failure, Outcome};
-use crate::diagnostic::{Diagnostic, Look, is_unprintable, printable_line};
+use crate::diagnostic::{Diagnostic, Look, is_unprintable, printable, printable_line};
 use crate::parallel;
+use crate::render::Listing;
 use crate::source::Sources;
+use crate::vm::LogEntry;
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -20,6 +23,8 @@ pub(crate) const HINT: Style = AnsiColor::Cyan.on_default();
 /// Up to this many diagnostics are drawn sooner than threads are started.
 const MANY_DIAGNOSTICS: usize = 200;
 const DRAWN_AT_ONCE: usize = 2_000;
+/// The deepest that a log is indented.
+const DEEPEST: usize = 32;
 
 /// Writes a result as it stands. Styles in it are dropped unless colour is wanted; users' text in
 /// it must have been through `printable`.
@@ -82,6 +87,24 @@ pub(crate) fn look() -> Look {
         colour: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
         width: terminal_size::terminal_size_of(io::stderr()).map(|(width, _)| width.0.into()),
     }
+}
+
+/// A log's lines, each indented by `margin` steps and its own depth.
+pub(crate) fn log_text(log: &[LogEntry], margin: usize) -> String {
+    let mut text = String::new();
+    for entry in log {
+        let indent = 2 * (margin + entry.depth.min(DEEPEST));
+        for line in printable(&entry.text).split('\n') {
+            _ = writeln!(text, "{:indent$}{line}", "");
+        }
+    }
+    text
+}
+
+/// As wide as the terminal, if there is one.
+pub(crate) fn listing(all: bool) -> Listing {
+    let terminal = terminal_size::terminal_size_of(io::stdout());
+    Listing { width: terminal.map_or(Listing::default().width, |(width, _)| width.0.into()), all }
 }
 
 fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
