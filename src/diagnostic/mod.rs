@@ -16,9 +16,6 @@ pub(crate) mod runaways;
 pub(crate) mod state;
 pub(crate) mod sweep;
 pub(crate) mod syntax;
-pub(crate) mod syntax_dice;
-pub(crate) mod syntax_habits;
-pub(crate) mod syntax_line;
 
 use rustc_hash::FxHashSet;
 

@@ -4,7 +4,7 @@ use super::Builder;
 use super::expr::broken;
 use crate::diagnostic::Mistake;
 use crate::diagnostic::syntax::SyntaxMistake;
-use crate::diagnostic::syntax_line::Slip;
+use crate::diagnostic::syntax::line::Slip;
 use crate::syntax::ast::*;
 use crate::syntax::grammar::{Node, Rule};
 use crate::syntax::slips::Place;

@@ -3,7 +3,7 @@
 use super::Builder;
 use super::expr::broken;
 use crate::diagnostic::Mistake;
-use crate::diagnostic::syntax_dice::{DiceSlip, Reading};
+use crate::diagnostic::syntax::dice::{DiceSlip, Reading};
 use crate::dice::{Condition, Die, End, Explode, Keep, Relation, Reroll, Term};
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind};

@@ -14,7 +14,7 @@ use super::grammar::{Failure, Rule};
 use super::token::Kind;
 use super::words;
 use crate::diagnostic::syntax::SyntaxMistake;
-use crate::diagnostic::syntax_line::{Home, Slip, Wanted, example_of};
+use crate::diagnostic::syntax::line::{Home, Slip, Wanted, example_of};
 use crate::diagnostic::{Diagnostic, Fix, Mistake};
 use repair::Repair;
 

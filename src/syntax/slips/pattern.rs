@@ -1,4 +1,4 @@
-//! Matches the patterns of `diagnostic::syntax_habits` against a line's tokens.
+//! Matches the patterns of `diagnostic::syntax::habits` against a line's tokens.
 
 use super::Line;
 use crate::syntax::grammar::reads_as_dice;

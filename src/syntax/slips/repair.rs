@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::Line;
 use super::pattern::matching;
-use crate::diagnostic::syntax_habits::{Cure, Habit, OTHER_LANGUAGES, RULEBOOK};
-use crate::diagnostic::syntax_line::Slip;
+use crate::diagnostic::syntax::habits::{Cure, Habit, OTHER_LANGUAGES, RULEBOOK};
+use crate::diagnostic::syntax::line::Slip;
 use crate::diagnostic::{are_opposites, nearest};
 use crate::syntax::grammar::{Failure, Rule};
 use crate::syntax::layout;

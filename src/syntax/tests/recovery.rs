@@ -1,7 +1,7 @@
 //! Text with mistakes: each is reported once, and the rest is still read.
 
 use super::{mistakes, source};
-use crate::diagnostic::syntax_habits::{Cure, OTHER_LANGUAGES, RULEBOOK};
+use crate::diagnostic::syntax::habits::{Cure, OTHER_LANGUAGES, RULEBOOK};
 use crate::syntax::parse;
 
 fn lines_and_codes(text: &str) -> Vec<(usize, &'static str)> {

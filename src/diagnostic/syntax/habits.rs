@@ -1,8 +1,9 @@
 //! Habits from rulebooks and from other languages, each with what to write instead.
 //!
 //! A pattern is a row of tokens, in any case. `a/b` is either and `[a]` may be absent; `^` and `$`
-//! are the ends of the line, and `~` is the lack of a space; `<kind>` is a token of that kind and `<...>` a run of any, which a
-//! rewrite calls `$1`, `$2` and so on. A rewrite is shown only if the grammar can read the result.
+//! are the ends of the line, and `~` is the lack of a space; `<kind>` is a token of that kind and
+//! `<...>` a run of any, which a rewrite calls `$1`, `$2` and so on. A rewrite is shown only if the
+//! grammar can read the result.
 
 pub(crate) struct Habit {
     pub pattern: &'static str,

@@ -1,6 +1,6 @@
 //! Mistakes that leave a line unreadable.
 
-use super::{Diagnostic, Mistake};
+use crate::diagnostic::{Diagnostic, Mistake};
 
 /// A kind of line, and so the place that holds such lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Mistakes in the spelling of dice.
 
-use super::{Diagnostic, Mistake, listed};
+use crate::diagnostic::{Diagnostic, Mistake, listed};
 
 /// One thing that the author may have meant, in our spelling.
 #[derive(Debug)]

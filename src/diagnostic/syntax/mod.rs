@@ -1,5 +1,9 @@
 //! Mistakes in how a file is written: brackets, texts, numbers and limits.
 
+pub(crate) mod dice;
+pub(crate) mod habits;
+pub(crate) mod line;
+
 use super::{Diagnostic, Fix, Mistake};
 use crate::source::Span;
 
