@@ -63,6 +63,19 @@ impl Program {
         Some(&sheet.heading.name)
     }
 
+    /// The fields of an event or the reports of a scenario, in the order that its value holds them.
+    pub(crate) fn parts_of(&self, ty: &Type) -> Vec<(&Heading, &Type)> {
+        match *ty {
+            Type::Event(id) => {
+                self.events[id].fields.iter().map(|it| (&it.heading, &it.ty)).collect()
+            }
+            Type::Reports(id) => {
+                self.scenarios[id].reports.iter().map(|it| (&it.heading, &it.ty)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// A type as an author writes it.
     pub(crate) fn show_type(&self, ty: &Type) -> String {
         let name = |item| self.heading(item).name.to_string();

@@ -43,7 +43,7 @@ impl Image {
     /// Every `apply` that the rules can run. One in a trait comes once for each power.
     pub(crate) fn applies(&self) -> Vec<&Apply> {
         let program = &*self.program;
-        let powers = program.powers.iter().flat_map(|(_, power)| footprint::bodies(power));
+        let powers = program.powers.iter().flat_map(|(_, power)| power.bodies());
         let functions = program.functions.iter().map(|(_, function)| &function.body);
         let mut found = Vec::new();
         for body in footprint::reactions(program, &self.layout).chain(powers).chain(functions) {

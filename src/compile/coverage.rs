@@ -1,6 +1,5 @@
 //! The places in a program that a test can reach, as the compiled code records them.
 
-use super::footprint::{clause_bodies, handler_bodies, part_bodies};
 use crate::check::typed::*;
 use crate::source::Span;
 
@@ -24,18 +23,18 @@ pub(crate) fn points(program: &Program) -> Vec<(Span, Point)> {
     }
     for (_, rule) in program.handlers.iter() {
         points.push((rule.handler.body.expr.span, Point::Clause));
-        bodies.extend(handler_bodies(&rule.handler));
+        bodies.extend(rule.handler.bodies());
     }
     for (_, condition) in program.conditions.iter() {
         points.extend(parts(&condition.parts).map(|span| (span, Point::Clause)));
-        bodies.extend(part_bodies(&condition.parts));
+        bodies.extend(condition.parts.bodies());
     }
     for (_, power) in program.powers.iter() {
         points.push((power.heading.span, Point::Power));
         for clause in &power.clauses {
             points
                 .extend(clause_points(&clause.kind).into_iter().map(|span| (span, Point::Clause)));
-            bodies.extend(clause_bodies(&clause.kind));
+            bodies.extend(clause.kind.bodies());
         }
     }
     for body in bodies {

@@ -155,13 +155,9 @@ impl<'a> Builder<'a> {
 
     fn duration(&mut self, count: &'a Expr, unit: Unit) -> Arg {
         let count = self.expr(count);
-        let seconds = match unit {
-            Unit::Second => Arg::Int(1),
-            Unit::Round => self.value(Op::RoundLength, []),
-            Unit::Minute => Arg::Int(60),
-            Unit::Hour => Arg::Int(3_600),
-            Unit::Day => Arg::Int(86_400),
-            Unit::Week => Arg::Int(604_800),
+        let seconds = match unit.seconds() {
+            Some(seconds) => Arg::Int(seconds),
+            None => self.value(Op::RoundLength, []),
         };
         self.arithmetic(Arithmetic::Multiply, count, seconds, &Type::Duration)
     }
@@ -212,7 +208,7 @@ impl<'a> Builder<'a> {
             let left = self.expr(left);
             let (cell, place) = self.cell(right);
             return self
-                .value(Op::Test(cell, mirrored(comparison)), [left].into_iter().chain(place));
+                .value(Op::Test(cell, comparison.mirrored()), [left].into_iter().chain(place));
         }
         self.apply_op(Op::Compare(comparison), [left, right])
     }
@@ -249,9 +245,8 @@ impl<'a> Builder<'a> {
 
     /// Whether evaluating an expression might assign something. It errs towards yes.
     pub(super) fn may_change(&self, expr: &Expr) -> bool {
-        let mut changes = false;
-        expr.walk(&mut |inner| changes |= matches!(inner.kind, ExprKind::Assign(..)));
-        changes || Footprint::of_expr(self.program, &self.image.layout, expr).changes
+        expr.any(|inner| matches!(inner.kind, ExprKind::Assign(..)))
+            || Footprint::of_expr(self.program, &self.image.layout, expr).changes
     }
 
     /// A range is compared with its ends, and never listed.
@@ -365,16 +360,5 @@ impl<'a> Builder<'a> {
             inner
         });
         self.value(Op::Odds(Box::new(inquiry)), registers(0, given))
-    }
-}
-
-/// The comparison that holds with its sides exchanged.
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::LessOrEqual => Comparison::GreaterOrEqual,
-        Comparison::Greater => Comparison::Less,
-        Comparison::GreaterOrEqual => Comparison::LessOrEqual,
-        Comparison::Equal | Comparison::NotEqual => comparison,
     }
 }

@@ -251,9 +251,9 @@ impl<'a> Walk<'a> {
             }
             Declared::Power(id) => {
                 let power = &program.powers[id];
-                let costs = power.clauses.iter().flat_map(|clause| costs(&clause.kind));
+                let costs = power.clauses.iter().flat_map(|clause| clause.kind.costs());
                 self.found.attributes.extend(costs.map(|cost| cost.resource));
-                self.add(bodies(power));
+                self.add(power.bodies());
             }
             Declared::AnyPower => {
                 program.powers.iter().for_each(|(id, _)| self.enter(Declared::Power(id)))
@@ -292,82 +292,16 @@ pub(super) fn reactions<'a>(
     program: &'a Program,
     layout: &'a Layout,
 ) -> impl Iterator<Item = &'a Body> {
-    let rules = program.handlers.iter().flat_map(|(_, rule)| handler_bodies(&rule.handler));
+    let rules = program.handlers.iter().flat_map(|(_, rule)| rule.handler.bodies());
     let statuses = layout.statuses.iter().flat_map(|status| {
         let includes = match status.origin {
             Origin::Condition(id) => &program.conditions[id].includes[..],
             Origin::Passive(..) => &[],
         };
         let arguments = includes.iter().flat_map(|include| include.arguments.iter().flatten());
-        part_bodies(status.origin.parts(program).1).chain(arguments)
+        status.origin.parts(program).1.bodies().chain(arguments)
     });
     let clauses = program.powers.iter().flat_map(|(_, power)| &power.clauses);
     let maintained = clauses.filter(|clause| matches!(clause.kind, ClauseKind::Maintain(_)));
-    rules.chain(statuses).chain(maintained.flat_map(|clause| clause_bodies(&clause.kind)))
-}
-
-/// The code in a power's clauses, less its card.
-pub(super) fn bodies(power: &Power) -> impl Iterator<Item = &Body> {
-    power.clauses.iter().flat_map(|clause| clause_bodies(&clause.kind))
-}
-
-pub(crate) fn clause_bodies(clause: &ClauseKind) -> Vec<&Body> {
-    use ClauseKind as K;
-    match clause {
-        K::Choice(_) | K::Training(_) | K::Repeatable | K::Card { .. } => Vec::new(),
-        K::Requires(it) | K::Needs(it) => [&it.condition].into_iter().chain(&it.why).collect(),
-        K::Learning(body) | K::Field(_, body) | K::Let(_, body) | K::Step(_, body) => vec![body],
-        K::Target(Targeting::Fixed(body)) => vec![body],
-        K::Target(Targeting::One { filter: when }) | K::Trigger { when, .. } => {
-            when.iter().collect()
-        }
-        K::Target(Targeting::Many { max: a, filter: b, .. })
-        | K::Input { within: a, default: b, .. } => a.iter().chain(b).collect(),
-        K::Frequency { uses, per } => span(per).into_iter().chain([uses]).collect(),
-        K::Cost(cost) => cost_bodies(cost).collect(),
-        K::Check { roll, against, when } | K::Save { roll, against, when } => {
-            when.iter().chain([roll, against]).collect()
-        }
-        K::Maintain(it) => {
-            let upkeep =
-                it.upkeep.iter().flat_map(|(cost, per)| cost_bodies(cost).chain(span(per)));
-            it.guards
-                .iter()
-                .chain(&it.durations)
-                .chain(upkeep)
-                .chain(part_bodies(&it.parts))
-                .collect()
-        }
-        K::Passive { when, parts } => when.iter().chain(part_bodies(parts)).collect(),
-    }
-}
-
-fn costs(clause: &ClauseKind) -> Vec<&Cost> {
-    match clause {
-        ClauseKind::Cost(cost) => vec![cost],
-        ClauseKind::Maintain(maintain) => maintain.upkeep.iter().map(|(cost, _)| cost).collect(),
-        _ => Vec::new(),
-    }
-}
-
-pub(super) fn cost_bodies(cost: &Cost) -> impl Iterator<Item = &Body> {
-    cost.when.iter().chain([&cost.amount]).chain(&cost.index)
-}
-
-pub(super) fn part_bodies(parts: &Parts) -> impl Iterator<Item = &Body> {
-    let modifiers =
-        parts.modifiers.iter().flat_map(|it| it.index.iter().chain(&it.when).chain([&it.amount]));
-    let every = parts.every.iter().flat_map(|it| [&it.span, &it.body]);
-    modifiers.chain(parts.handlers.iter().flat_map(handler_bodies)).chain(every).chain(&parts.end)
-}
-
-pub(super) fn handler_bodies(handler: &Handler) -> impl Iterator<Item = &Body> {
-    handler.when.iter().chain([&handler.body])
-}
-
-fn span(period: &Period) -> Option<&Body> {
-    match period {
-        Period::Event(_) => None,
-        Period::Span(body) => Some(body),
-    }
+    rules.chain(statuses).chain(maintained.flat_map(|clause| clause.kind.bodies()))
 }

@@ -185,7 +185,7 @@ impl Layout {
         });
         let clauses =
             all[field.index()].iter().map(|&(power, at)| &program.powers[power].clauses[at].kind);
-        clauses.flat_map(footprint::clause_bodies)
+        clauses.flat_map(ClauseKind::bodies)
     }
 
     /// Whether something that answers an event or an ending can `refuse` the use that caused it.
@@ -198,7 +198,7 @@ impl Layout {
     /// Whether a dice term may have to be told apart from those added to it.
     pub(super) fn reads_natural(&self, program: &Program) -> bool {
         *self.reads_natural.get_or_init(|| {
-            let bodies = program.powers.iter().flat_map(|(_, power)| footprint::bodies(power));
+            let bodies = program.powers.iter().flat_map(|(_, power)| power.bodies());
             Footprint::of(program, self, bodies, Follow::Reads).natural
         })
     }
@@ -310,9 +310,7 @@ fn is_literal(expr: &Expr) -> bool {
 }
 
 fn reads_index(body: &Body) -> bool {
-    let mut reads = false;
-    body.expr.walk(&mut |expr| reads |= matches!(expr.kind, ExprKind::Local(LocalId(0))));
-    reads
+    body.expr.any(|expr| matches!(expr.kind, ExprKind::Local(LocalId(0))))
 }
 
 fn holds_power(ty: &Type) -> bool {

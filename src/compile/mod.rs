@@ -27,7 +27,7 @@ mod tally;
 
 pub(crate) use code::{Code, Role};
 pub(crate) use coverage::{Point, points};
-pub(crate) use footprint::{Footprint, clause_bodies};
+pub(crate) use footprint::Footprint;
 pub(crate) use image::{Image, Mode};
 pub(crate) use layout::{Layout, Listeners, Origin, StatusId, Trigger};
 pub(crate) use op::*;

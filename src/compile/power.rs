@@ -30,7 +30,7 @@ impl PowerFrame {
     pub(crate) const VARIABLES: Register = 11;
 
     fn new(image: &Image, id: PowerId) -> Self {
-        let bodies = footprint::bodies(&image.program.powers[id]);
+        let bodies = image.program.powers[id].bodies();
         let footprint = Footprint::of(&image.program, &image.layout, bodies, Follow::Reads);
         Self { footprint, ..Self::for_probes(&image.program, id) }
     }
@@ -190,8 +190,7 @@ fn is_undoable(image: &Image, power: &Power, frame: &PowerFrame) -> bool {
     });
     frame.footprint.refuses
         || (frame.footprint.provokes && layout.reactions_refuse(program))
-        || Footprint::of(program, layout, early.flat_map(footprint::clause_bodies), Follow::Reads)
-            .changes
+        || Footprint::of(program, layout, early.flat_map(ClauseKind::bodies), Follow::Reads).changes
 }
 
 impl MaintainCode {
@@ -252,7 +251,7 @@ impl Upkeep {
             },
             resource: cost.resource,
             charge: charge.finish(NOTHING, role.clone()),
-            quote: Watched::new(image, quote.finish(price, role), footprint::cost_bodies(cost)),
+            quote: Watched::new(image, quote.finish(price, role), cost.bodies()),
         }
     }
 }

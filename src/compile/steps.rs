@@ -102,8 +102,7 @@ impl<'a> Builder<'a> {
     }
 
     fn variables_read(&self, clauses: impl IntoIterator<Item = &'a Clause>) -> FxHashSet<UseVarId> {
-        let mut pending: Vec<_> =
-            clauses.into_iter().flat_map(|it| footprint::clause_bodies(&it.kind)).collect();
+        let mut pending: Vec<_> = clauses.into_iter().flat_map(|it| it.kind.bodies()).collect();
         let (mut variables, mut fields) = (FxHashSet::default(), FxHashSet::default());
         while let Some(body) = pending.pop() {
             body.expr.walk(&mut |expr| match expr.kind {

@@ -150,8 +150,9 @@ pub(crate) fn sorted(mut diagnostics: Vec<Diagnostic>, sources: &Sources) -> Vec
 }
 
 /// "1 target", "2 targets".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub(crate) fn counted(count: impl ToString, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if matches!(&*count, "1" | "-1") { "" } else { "s" })
 }
 
 /// "a", "a or b", "a, b or c", with `last` as the joining word.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
-use crate::check::typed::{Heading, Type};
+use crate::check::typed::Type;
 use crate::vm::{self, Engine};
 
 /// A value that a script yielded. It displays as `pow run` prints it, and serialises as
@@ -44,10 +44,6 @@ impl Value {
 
 /// Numbers, booleans and lists are JSON's own, events and reports are objects, and the rest is text.
 pub(crate) fn json(engine: &Engine, value: &vm::Value, ty: &Type) -> Json {
-    let record = |fields: Vec<(&Heading, &Type)>| {
-        let each = fields.into_iter().zip(value.items());
-        each.map(|((heading, ty), it)| (heading.name.to_string(), json(engine, it, ty))).collect()
-    };
     match (ty, value) {
         (Type::Bool, _) => value.is_true().into(),
         (Type::Int | Type::Number, vm::Value::Int(whole)) => (*whole).into(),
@@ -55,12 +51,10 @@ pub(crate) fn json(engine: &Engine, value: &vm::Value, ty: &Type) -> Json {
             ratio.to_f64().value().into()
         }
         (Type::List(item), _) => value.items().iter().map(|it| json(engine, it, item)).collect(),
-        (Type::Event(id), _) => record(
-            engine.program.events[*id].fields.iter().map(|it| (&it.heading, &it.ty)).collect(),
-        ),
-        (Type::Reports(id), _) => {
-            let reports = &engine.program.scenarios[*id].reports;
-            record(reports.iter().map(|it| (&it.heading, &it.ty)).collect())
+        (Type::Event(_) | Type::Reports(_), _) => {
+            let each = engine.program.parts_of(ty).into_iter().zip(value.items());
+            each.map(|((heading, ty), it)| (heading.name.to_string(), json(engine, it, ty)))
+                .collect()
         }
         _ => engine.show(value, ty).into(),
     }

@@ -6,6 +6,8 @@
 use compact_str::CompactString;
 use dashu_ratio::RBig;
 
+pub(crate) use super::comparison::Comparison;
+pub(crate) use super::unit::Unit;
 use crate::dice::Term;
 use crate::source::Span;
 
@@ -526,16 +528,6 @@ pub(crate) enum TextPiece {
     Value(Expr),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unit {
-    Second,
-    Round,
-    Minute,
-    Hour,
-    Day,
-    Week,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Comprehension {
     pub item: Expr,
@@ -553,16 +545,6 @@ pub(crate) enum Operator {
     NotIn,
     Range,
     Arithmetic(Arithmetic),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@
 pub(crate) mod ast;
 mod brackets;
 mod build;
+mod comparison;
 mod format;
 mod grammar;
 mod highlight;
@@ -16,6 +17,7 @@ mod slips;
 #[cfg(test)]
 mod tests;
 mod token;
+mod unit;
 pub(crate) mod words;
 
 use crate::diagnostic::Diagnostic;

@@ -1,5 +1,7 @@
 //! The words of the language, by where they stand.
 
+use super::unit::Unit;
+
 pub(crate) const RESERVED: &[&str] = &[
     "and", "or", "not", "if", "then", "else", "match", "for", "in", "while", "let", "var", "true",
     "false", "self", "has",
@@ -98,10 +100,10 @@ pub(crate) const CONNECTIVES: &[&str] = &[
 /// What opens a value of its own kind.
 pub(crate) const COMPOUNDS: &[&str] = &["if", "match", "not", "fire", "ask", "chance", "mean"];
 
-pub(crate) const UNITS: &[&str] = &["second", "round", "minute", "hour", "day", "week"];
+pub(crate) const UNITS: &[&str] = Unit::NAMES;
 
 pub(super) fn is_unit(word: &str) -> bool {
-    UNITS.contains(&word.strip_suffix('s').unwrap_or(word))
+    Unit::named(word).is_some()
 }
 
 /// Whether some kind of line opens with this word.

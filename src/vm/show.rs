@@ -6,14 +6,11 @@ use dashu_ratio::RBig;
 
 use super::*;
 use crate::check::typed::*;
-use crate::diagnostic::listed;
+use crate::diagnostic::{counted, listed};
 use crate::source::Span;
 
 /// The most places that a number in a sentence is written to.
 const PLACES: usize = 6;
-
-const UNITS: [(i64, &str); 4] =
-    [(604_800, "week"), (86_400, "day"), (3_600, "hour"), (60, "minute")];
 
 impl Engine {
     /// What the log calls a creature.
@@ -33,11 +30,12 @@ impl Engine {
     /// A value as a script would write it, except that text has no quotes unless it is in a list.
     pub(crate) fn show(&self, value: &Value, ty: &Type) -> String {
         let program = &self.program;
-        let record = |fields: Vec<(&str, &Type)>| {
-            let each = fields
-                .iter()
+        let record = || {
+            let each = program
+                .parts_of(ty)
+                .into_iter()
                 .zip(value.items())
-                .map(|((name, ty), value)| format!("{name} = {}", self.figure(value, ty)));
+                .map(|((it, ty), value)| format!("{} = {}", it.name, self.figure(value, ty)));
             each.collect::<Vec<_>>().join(", ")
         };
         match (ty, value) {
@@ -50,31 +48,11 @@ impl Engine {
                 program.enums[*id].variants[value.int() as usize].name.to_string()
             }
             (Type::List(item), _) => {
-                format!(
-                    "[{}]",
-                    value
-                        .items()
-                        .iter()
-                        .map(|it| self.figure(it, item))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let items: Vec<_> = value.items().iter().map(|it| self.figure(it, item)).collect();
+                format!("[{}]", items.join(", "))
             }
-            (Type::Event(id), _) => {
-                let Event { heading, fields } = &program.events[*id];
-                format!(
-                    "{}({})",
-                    heading.name,
-                    record(fields.iter().map(|it| (&*it.heading.name, &it.ty)).collect())
-                )
-            }
-            (Type::Reports(id), _) => record(
-                program.scenarios[*id]
-                    .reports
-                    .iter()
-                    .map(|it| (&*it.heading.name, &it.ty))
-                    .collect(),
-            ),
+            (Type::Event(id), _) => format!("{}({})", program.events[*id].heading.name, record()),
+            (Type::Reports(_), _) => record(),
             (_, Value::Power(it)) => program.powers[it.power].heading.name.to_string(),
             (_, Value::Text(text)) => text.to_string(),
             (_, Value::Ratio(ratio)) => ratio.to_string(),
@@ -124,39 +102,32 @@ impl Engine {
 
     /// In the largest unit that divides it, with any odd seconds of a long one apart.
     fn duration(&self, value: &Value) -> String {
-        let of = |count: i64, unit: &str| {
-            format!("{count} {unit}{}", if count.unsigned_abs() == 1 { "" } else { "s" })
-        };
         let &Value::Int(total) = value else {
             return format!("{} seconds", decimal(&value.ratio()));
         };
         let round = self.round.get().map_or(6, Value::int);
-        match UNITS.iter().find(|(size, _)| total != 0 && total % size == 0) {
-            Some((size, unit)) => of(total / size, unit),
-            None if total >= 600 => format!(
-                "{} {}",
-                self.duration(&Value::Int(total - total % 60)),
-                of(total % 60, "second")
-            ),
-            None if total != 0 && round > 1 && total % round == 0 => of(total / round, "round"),
-            None => of(total, "second"),
+        match Unit::largest_in(total) {
+            (_, Unit::Second) if total >= 600 => {
+                let minutes = self.duration(&Value::Int(total - total % 60));
+                format!("{minutes} {}", counted(total % 60, "second"))
+            }
+            (_, Unit::Second) if total != 0 && round > 1 && total % round == 0 => {
+                counted(total / round, "round")
+            }
+            (count, unit) => counted(count, unit.name()),
         }
     }
 
-    /// As `slot_words`, by names and not titles.
+    /// A slot as a script would name it: `Ada.slots[3]`.
+    pub(crate) fn slot_path(&self, slot: Slot) -> String {
+        format!("{}.{}", self.program.creatures[slot.of].heading.name, self.slot_name(slot))
+    }
+
+    /// As `slot_path`, without the owner.
     pub(crate) fn slot_name(&self, slot: Slot) -> String {
         let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];
         let key = index.map(|it| format!("[{}]", self.show(&Value::Int(slot.key), &it.ty())));
         format!("{}{}", heading.name, key.unwrap_or_default())
-    }
-
-    /// A slot as a script would name it: `Lyra.slots[3]`.
-    pub(crate) fn slot_path(&self, slot: Slot) -> String {
-        let Attribute { heading, index, .. } = &self.program.attributes[slot.attribute];
-        let key =
-            index.map(|domain| format!("[{}]", self.show(&Value::Int(slot.key), &domain.ty())));
-        let owner = &self.program.creatures[slot.of].heading.name;
-        format!("{owner}.{}{}", heading.name, key.unwrap_or_default())
     }
 
     /// An attribute with its key: `hp`, `slots[3]`.

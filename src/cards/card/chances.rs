@@ -11,7 +11,6 @@ use super::Line;
 use crate::analysis::{self, Query};
 use crate::cards::words::{Link, Phrase, title};
 use crate::check::typed::*;
-use crate::compile::clause_bodies;
 use crate::diagnostic::{Diagnostic, listed};
 use crate::source::Span;
 use crate::vm::{Engine, PowerValue, Value, World};
@@ -130,17 +129,12 @@ fn equal(left: Expr, right: Expr) -> ExprKind {
 
 /// Whether a clause of the use reads or assigns the event that its power answers.
 fn reads_event(clause: &ClauseKind) -> bool {
-    let mut reads = false;
-    for body in clause_bodies(clause) {
-        body.expr.walk(&mut |it| match &it.kind {
-            ExprKind::Context(Context::Event(_)) => reads = true,
-            ExprKind::Assign(place, ..) => {
-                reads |= matches!(**place, Place::Context(Context::Event(_)))
-            }
-            _ => {}
-        });
-    }
-    reads && !matches!(clause, ClauseKind::Maintain(_) | ClauseKind::Passive { .. })
+    let is_event = |it: &Expr| match &it.kind {
+        ExprKind::Assign(place, ..) => matches!(**place, Place::Context(Context::Event(_))),
+        kind => matches!(kind, ExprKind::Context(Context::Event(_))),
+    };
+    clause.bodies().iter().any(|body| body.expr.any(is_event))
+        && !matches!(clause, ClauseKind::Maintain(_) | ClauseKind::Passive { .. })
 }
 
 impl Trial {

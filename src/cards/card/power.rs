@@ -378,11 +378,7 @@ fn conditional(words: Phrase, proviso: &Formula) -> Option<Phrase> {
 
 /// Whether code itself reads such an input, `let` or `var`.
 pub(super) fn reads(expr: &Expr, is_wanted: impl Fn(UseVarId) -> bool) -> bool {
-    let mut found = false;
-    expr.walk(&mut |it| {
-        found |= matches!(it.kind, ExprKind::Context(Context::UseVar(id)) if is_wanted(id))
-    });
-    found
+    expr.any(|it| matches!(it.kind, ExprKind::Context(Context::UseVar(id)) if is_wanted(id)))
 }
 
 fn bracketed(words: Phrase) -> Phrase {

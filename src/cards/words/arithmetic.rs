@@ -212,18 +212,11 @@ pub(super) fn builtin(builtin: Builtin, mut parts: Vec<Formula>) -> Formula {
 
 /// `seconds` is its value, where the count is known.
 pub(super) fn duration(count: Formula, unit: Unit, seconds: Option<Value>) -> Formula {
-    let unit = match unit {
-        Unit::Second => " second",
-        Unit::Round => " round",
-        Unit::Minute => " minute",
-        Unit::Hour => " hour",
-        Unit::Day => " day",
-        Unit::Week => " week",
-    };
-    let words = phrase![count.operand(), unit, if count.int() == Some(1) { "" } else { "s" }];
+    let unit = unit.name();
+    let words = phrase![count.operand(), " ", unit, if count.int() == Some(1) { "" } else { "s" }];
     match seconds {
         Some(seconds) => Formula::Known(seconds, words),
         None if count.is_dice() => Formula::Noun(words),
-        None => Formula::Product(product(Formula::Noun(phrase!["1", unit]), count).words()),
+        None => Formula::Product(product(Formula::Noun(phrase!["1 ", unit]), count).words()),
     }
 }

@@ -69,10 +69,7 @@ impl<'a> Reader<'a> {
 /// Whether code works its value out without loops or assignments, so that words can follow it.
 pub(super) fn is_formula(expr: &Expr) -> bool {
     use ExprKind as K;
-    let mut plain = true;
-    expr.walk(&mut |it| {
-        plain &=
-            !matches!(it.kind, K::Assign(..) | K::For { .. } | K::While { .. } | K::Repeat { .. })
-    });
-    plain
+    !expr.any(|it| {
+        matches!(it.kind, K::Assign(..) | K::For { .. } | K::While { .. } | K::Repeat { .. })
+    })
 }

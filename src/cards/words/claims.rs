@@ -143,10 +143,10 @@ pub(super) fn comparison(
     use Comparison as C;
     match (comparison, left) {
         (_, Formula::Known(..)) if right.value().is_none() => {
-            self::comparison(mirrored(comparison), right, left, ty)
+            self::comparison(comparison.mirrored(), right, left, ty)
         }
         (C::NotEqual | C::Less | C::LessOrEqual, _) => {
-            self::comparison(opposite(comparison), left, right, ty).negated()
+            self::comparison(comparison.opposite(), left, right, ty).negated()
         }
         (_, Formula::Count(Group { some: Some(some), .. }))
             if let Some(holds) = presence(comparison, right) =>
@@ -192,24 +192,5 @@ fn presence(comparison: Comparison, limit: &Formula) -> Option<bool> {
         (Comparison::Greater, 0) | (Comparison::GreaterOrEqual, 1) => Some(true),
         (Comparison::Equal, 0) => Some(false),
         _ => None,
-    }
-}
-
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::LessOrEqual => Comparison::GreaterOrEqual,
-        Comparison::Greater => Comparison::Less,
-        Comparison::GreaterOrEqual => Comparison::LessOrEqual,
-        Comparison::Equal | Comparison::NotEqual => comparison,
-    }
-}
-
-/// Of the three comparisons that read as the denial of another.
-fn opposite(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::GreaterOrEqual,
-        Comparison::LessOrEqual => Comparison::Greater,
-        _ => Comparison::Equal,
     }
 }

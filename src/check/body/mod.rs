@@ -245,9 +245,7 @@ impl Expr {
     }
 
     pub(super) fn holds_mistake(&self) -> bool {
-        let mut found = false;
-        self.walk(&mut |part| found |= part.is_broken());
-        found
+        self.any(Self::is_broken)
     }
 
     pub(super) fn is_broken(&self) -> bool {

@@ -247,7 +247,8 @@ impl Checker {
             typer.is_inner(&name.text) || typer.view.find(&name.text, &kind::VALUE).is_some()
         };
         let is_event = |name: &ast::Name| typer.view.find(&name.text, &kind::EVENT).is_some();
-        match as_name(per).filter(|name| is_event(name) || !(is_value(name) || is_unit(&name.text)))
+        match as_name(per)
+            .filter(|name| is_event(name) || !(is_value(name) || name.text.parse::<Unit>().is_ok()))
         {
             Some(name) => typer
                 .resolve(&name, &kind::EVENT)
@@ -260,7 +261,8 @@ impl Checker {
         let typer = self.typer(site);
         let undeclared =
             |name: &str| !typer.is_inner(name) && typer.view.find(name, &kind::VALUE).is_none();
-        let Some(unit) = as_name(span).filter(|name| is_unit(&name.text) && undeclared(&name.text))
+        let Some(unit) = as_name(span)
+            .filter(|name| name.text.parse::<Unit>().is_ok() && undeclared(&name.text))
         else {
             return self.formula(site.purposed(Purpose::Span), span, &Type::Duration);
         };
@@ -271,10 +273,6 @@ impl Checker {
         let mistake = mistake.help(format!("write `{repaired}`")).repair(repaired);
         Body::of(self.plain().reject(mistake))
     }
-}
-
-fn is_unit(word: &str) -> bool {
-    matches!(word, "second" | "round" | "minute" | "hour" | "day" | "week")
 }
 
 /// What a part is and where it belongs, if that is not here.

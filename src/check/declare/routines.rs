@@ -204,11 +204,9 @@ impl Checker {
     pub(super) fn test(&mut self, it: &Declared, block: &ast::Block) {
         let before = self.findings.diagnostics.len();
         let body = self.steps(Site::new(Home::Test, Purpose::Play), block);
-        let mut expects = before < self.findings.diagnostics.len();
-        body.expr.walk(&mut |part| {
-            expects |= matches!(part.kind, ExprKind::Expect { .. } | ExprKind::Broken)
-        });
-        if !expects {
+        let expects =
+            body.expr.any(|part| matches!(part.kind, ExprKind::Expect { .. } | ExprKind::Broken));
+        if !expects && before == self.findings.diagnostics.len() {
             self.report(RuleMistake::TestWithoutExpect.at(it.heading.span));
         }
         self.program.tests.push(Test { heading: it.heading.clone(), body });

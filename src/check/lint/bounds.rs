@@ -52,7 +52,7 @@ impl<'a> Knowledge<'a> {
             // A house rule may give a named constant another value.
             _ if test.has_constant() => true,
             (ExprKind::Compare(comparison, left, right), _) => {
-                self.compare(if truth { *comparison } else { opposite(*comparison) }, left, right)
+                self.compare(if truth { *comparison } else { comparison.opposite() }, left, right)
             }
             _ => self.narrow(test, Bounds(truth.into(), truth.into())),
         }
@@ -217,16 +217,5 @@ fn combine(operator: Arithmetic, left: Bounds, right: Bounds) -> Bounds {
             Bounds(left.0.saturating_mul(right.0), left.1.saturating_mul(right.1))
         }
         _ => ANYTHING,
-    }
-}
-
-fn opposite(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Equal => Comparison::NotEqual,
-        Comparison::NotEqual => Comparison::Equal,
-        Comparison::Less => Comparison::GreaterOrEqual,
-        Comparison::LessOrEqual => Comparison::Greater,
-        Comparison::Greater => Comparison::LessOrEqual,
-        Comparison::GreaterOrEqual => Comparison::Less,
     }
 }

@@ -154,8 +154,6 @@ impl Covered {
 
 impl Expr {
     pub(super) fn has_constant(&self) -> bool {
-        let mut found = false;
-        self.walk(&mut |part| found |= matches!(part.kind, ExprKind::Const(_)));
-        found
+        self.any(|part| matches!(part.kind, ExprKind::Const(_)))
     }
 }

@@ -436,6 +436,13 @@ impl Expr {
         visit(self);
         self.children(&mut |child| child.walk(visit));
     }
+
+    /// Whether this expression, or anything inside it, passes the test.
+    pub(crate) fn any(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found = found || test(part));
+        found
+    }
 }
 
 fn values<K>(arguments: &[(K, Expr)]) -> impl Iterator<Item = &Expr> {

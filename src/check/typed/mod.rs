@@ -3,6 +3,7 @@
 //! The checker always yields one. What it could not make sense of is an `ExprKind::Broken`, so that
 //! sheets can still be evaluated and editors still answered.
 
+mod bodies;
 mod expr;
 mod power;
 mod program;

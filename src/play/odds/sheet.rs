@@ -91,9 +91,8 @@ fn as_setting(script: &Expr, program: &Program) -> Option<(CreatureId, Setting)>
 
 fn is_written_out(value: &Expr) -> bool {
     use ExprKind as K;
-    let mut is_plain = true;
-    value.walk(&mut |part| {
-        is_plain &= matches!(
+    !value.any(|part| {
+        !matches!(
             part.kind,
             K::Int(_)
                 | K::Number(_)
@@ -108,9 +107,8 @@ fn is_written_out(value: &Expr) -> bool {
                 | K::Const(_)
                 | K::Negate(_)
                 | K::Arithmetic(..)
-        );
-    });
-    is_plain
+        )
+    })
 }
 
 /// The program, with a line added to one sheet and to those that start from it.

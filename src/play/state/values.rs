@@ -10,15 +10,11 @@ use super::names::{is_named, unknown};
 use super::restore::Restorer;
 use super::save::Saver;
 use crate::check::typed::*;
-use crate::diagnostic::nearest;
+use crate::diagnostic::{counted, nearest};
 use crate::vm::{Handle, MAX_DIGITS, PowerValue, Value, seconds, ticks};
 
 /// Many readers of JSON round whole numbers beyond this, so those are written as text.
 const LARGEST_PLAIN: u64 = 1 << 53;
-
-/// A round is not among them, since its length can be edited.
-const UNITS: [(&str, i64); 5] =
-    [("week", 604_800), ("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)];
 
 const NO_OWNER: CreatureId = CreatureId(u32::MAX);
 const SUBJECT: &str = "subject";
@@ -46,17 +42,11 @@ pub(super) fn choices(
         .map(|&id| (&program.choices[id].heading, &program.choices[id].ty))
 }
 
-/// The names and types of the parts of an event or of a scenario's reports.
+/// The parts that are saved: an event's value holds its subject after its fields.
 fn parts<'a>(program: &'a Program, ty: &Type) -> Vec<(&'a str, &'a Type)> {
-    let part = |(heading, ty): Holder<'a>| (heading.name.as_str(), ty);
-    match *ty {
-        Type::Event(id) => parameters(&program.events[id].fields)
-            .map(part)
-            .chain([(SUBJECT, &Type::Creature)])
-            .collect(),
-        Type::Reports(id) => locals(&program.scenarios[id].reports).map(part).collect(),
-        _ => Vec::new(),
-    }
+    let declared = program.parts_of(ty).into_iter().map(|(it, ty)| (it.name.as_str(), ty));
+    let subject = matches!(ty, Type::Event(_)).then_some((SUBJECT, &Type::Creature));
+    declared.chain(subject).collect()
 }
 
 pub(super) fn write_ticks(ticks: i64) -> String {
@@ -65,9 +55,8 @@ pub(super) fn write_ticks(ticks: i64) -> String {
 
 fn write_duration(value: &Value) -> String {
     let &Value::Int(total) = value else { return format!("{} seconds", value.ratio()) };
-    let divides = |&(_, size): &(&str, i64)| total != 0 && total % size == 0;
-    let (unit, size) = UNITS.into_iter().find(divides).unwrap_or(("second", 1));
-    format!("{} {unit}{}", total / size, if total == size { "" } else { "s" })
+    let (count, unit) = Unit::largest_in(total);
+    counted(count, unit.name())
 }
 
 /// A span of time that is at least `least` ticks.
@@ -83,8 +72,8 @@ pub(super) fn read_ticks(text: &str, least: i64) -> Read<i64> {
 
 fn read_duration(text: &str) -> Option<Value> {
     let (count, unit) = text.trim().rsplit_once(' ')?;
-    let (_, size) =
-        UNITS.into_iter().find(|(name, _)| *name == unit.strip_suffix('s').unwrap_or(unit))?;
+    // A round is never written, since its length can be edited.
+    let size = Unit::named(unit)?.seconds()?;
     Some((read_fraction(count.trim())? * RBig::from(size)).into())
 }
 

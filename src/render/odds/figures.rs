@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::printable_line;
+use crate::diagnostic::{counted, printable_line};
 use crate::parallel;
 use crate::play::odds::{Fraction, Outcome, Scale};
 
@@ -35,8 +35,7 @@ pub(super) fn amount(number: f64, scale: Scale) -> String {
         Scale::Number => decimal(number),
         Scale::Time => {
             let (size, unit) = time_unit(number);
-            let count = decimal(number / size);
-            format!("{count} {unit}{}", if count == "1" { "" } else { "s" })
+            counted(decimal(number / size), unit)
         }
     }
 }

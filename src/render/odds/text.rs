@@ -7,6 +7,7 @@ use super::table::{Column, add_bars, table, tables};
 use super::topic::{Entrant, Topic, topics};
 use super::trend::{Trend, trends};
 use super::{Listing, histogram};
+use crate::diagnostic::counted;
 use crate::play::odds::{Method, Scale, Study, Sweep};
 
 /// A script that is longer than this goes by its number in a table.
@@ -55,8 +56,7 @@ pub(super) fn footnotes(study: &Study) -> Vec<String> {
     if let Method::Sampling(simulation) = study.method {
         let last = study.rows.iter().flatten().last().and_then(|odds| odds.trials).unwrap_or(0);
         let answers = study.rows.iter().flatten().count();
-        let trials =
-            |count| format!("{} trial{}", grouped_digits(count), if count == 1 { "" } else { "s" });
+        let trials = |count| counted(grouped_digits(count), "trial");
         let played = match (answers, last == simulation.trials) {
             (1, _) => trials(last),
             (_, true) => format!("{} each", trials(last)),

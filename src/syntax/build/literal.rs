@@ -23,14 +23,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn unit(&self, node: Node) -> Unit {
-        match self.written(node).trim_end_matches('s') {
-            "second" => Unit::Second,
-            "round" => Unit::Round,
-            "minute" => Unit::Minute,
-            "hour" => Unit::Hour,
-            "day" => Unit::Day,
-            _ => Unit::Week,
-        }
+        Unit::named(self.written(node)).expect("the grammar reads only the names of units here")
     }
 
     pub(super) fn number(&mut self, node: Node) -> ExprKind {
