@@ -5,7 +5,8 @@ use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Point {
-    /// Reached when the power is used, or when anything of its own is.
+    /// Reached when the power is used, or when anything of its own is. One that is only a passive
+    /// is reached when someone has it.
     Power,
     /// A `needs` is reached when it refuses, and any other clause when it runs.
     Clause,

@@ -159,6 +159,7 @@ impl<'a> Machine<'a> {
         let mut next = 0;
         while let Some(&Applied { status, bearer, handle, .. }) = all.get(next) {
             let grants = self.image.status(status).grants.iter();
+            grants.clone().for_each(|&power| self.engine.reach_passive(power));
             for &status in grants.flat_map(|power| &self.engine.layout.passives[power.index()]) {
                 // A power that is known already has its passives in play.
                 let known =

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::{Value, World};
-use crate::check::typed::Program;
+use crate::check::typed::{PowerId, Program};
 use crate::compile::{Image, Layout, Mode};
 use crate::source::{Sources, Span};
 
@@ -29,6 +29,14 @@ impl Engine {
     /// The points of coverage that play and odds have reached, if it was made to record them.
     pub(crate) fn reached(&self) -> MutexGuard<'_, FxHashSet<Span>> {
         self.reached.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A power that is only a passive is never used, so it is reached by being learned or granted.
+    pub(super) fn reach_passive(&self, id: PowerId) {
+        let power = &self.program.powers[id];
+        if self.logged.covering && power.is_only_passive() {
+            self.reached().insert(power.heading.span);
+        }
     }
 
     /// One whose `start` is still empty.

@@ -342,6 +342,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn new_passives(&mut self, this: PowerValue) -> SmallVec<[Applied; 1]> {
+        self.engine.reach_passive(this.power);
         let passives = self.layout().passives[this.power.index()].iter();
         let passive = |&status| Applied {
             copy: this.copy,

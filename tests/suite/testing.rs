@@ -120,6 +120,22 @@ fn coverage_merges_the_files_and_lists_what_no_test_reached() {
 }
 
 #[test]
+fn coverage_counts_a_passive_power_that_someone_has() {
+    let rules = "power Hum {}
+        power Born { passive { grants Hum } }
+        power Taught { passive { grants Hum } }
+        power Lent { passive { grants Hum } }
+        power Lost { passive { grants Hum } }
+        condition Tuned { grants Lent }
+        character Ada { knows Born }
+        character Bo {}
+        test \"gifts\" { Bo learns Taught; apply Tuned to Ada; Ada uses Hum; expect Ada has Tuned }";
+    let run = Project::new().file("a.pow", rules).pow(&["test", "--coverage"]).exits(0);
+    let expected = "a.pow:5:15: no test reached the power `Lost`\nreached: powers 4 of 5";
+    assert!(run.stdout.starts_with(expected), "{}", run.stdout);
+}
+
+#[test]
 fn coverage_counts_every_path_of_the_odds() {
     let rules = "resource hp max 9
         action Zap { effect { if d6 > 3 { hp -= 1 } else if d6 > 6 { hp = 0 } } }

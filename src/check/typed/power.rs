@@ -27,6 +27,21 @@ pub(crate) struct Power {
     pub inputs: Vec<UseVarId>,
 }
 
+impl Power {
+    /// Whether it has a `passive`, and nothing that a use of it would do.
+    pub(crate) fn is_only_passive(&self) -> bool {
+        use ClauseKind as K;
+        let clauses = || self.clauses.iter().map(|it| &it.kind);
+        let acts = |it: &K| {
+            matches!(
+                it,
+                K::Step(..) | K::Maintain(_) | K::Check { .. } | K::Save { .. } | K::Cost(_)
+            )
+        };
+        clauses().any(|it| matches!(it, K::Passive { .. })) && !clauses().any(acts)
+    }
+}
+
 /// Its formula is in each power's `ClauseKind::Field`.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {

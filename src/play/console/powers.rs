@@ -86,13 +86,7 @@ impl Reader<'_> {
                 self.program.events[event].heading.words()
             ));
         }
-        let acts = |it: &K| {
-            matches!(
-                it,
-                K::Step(..) | K::Maintain(_) | K::Check { .. } | K::Save { .. } | K::Cost(_)
-            )
-        };
-        if clauses().any(|it| matches!(it, K::Passive { .. })) && !clauses().any(acts) {
+        if self.program.powers[this.power].is_only_passive() {
             return Ok("passive".into());
         }
         let is_aimed = clauses()
