@@ -29,7 +29,7 @@ impl Unit {
     }
 
     /// `None` for a round, whose length is up to the rules.
-    pub(crate) fn seconds(self) -> Option<i64> {
+    pub(crate) fn seconds(self) -> Option<i32> {
         match self {
             Self::Second => Some(1),
             Self::Round => None,
@@ -43,7 +43,8 @@ impl Unit {
     /// So many seconds as a count of the largest unit of fixed length that divides them.
     pub(crate) fn largest_in(seconds: i64) -> (i64, Self) {
         let count = |&unit: &Self| {
-            let size = unit.seconds().filter(|size| seconds != 0 && seconds % size == 0)?;
+            let size =
+                unit.seconds().map(i64::from).filter(|size| seconds != 0 && seconds % size == 0)?;
             Some((seconds / size, unit))
         };
         <Self as VariantArray>::VARIANTS.iter().rev().find_map(count).unwrap_or((0, Self::Second))

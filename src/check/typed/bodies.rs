@@ -58,7 +58,7 @@ impl ClauseKind {
 
 impl Cost {
     pub(crate) fn bodies(&self) -> impl Iterator<Item = &Body> {
-        self.when.iter().chain([&cost.amount]).chain(&cost.index)
+        self.when.iter().chain([&self.amount]).chain(&self.index)
     }
 }
 
@@ -72,13 +72,13 @@ impl Parts {
         modifiers
             .chain(self.handlers.iter().flat_map(Handler::bodies))
             .chain(every)
-            .chain(&parts.end)
+            .chain(&self.end)
     }
 }
 
 impl Handler {
     pub(crate) fn bodies(&self) -> impl Iterator<Item = &Body> {
-        self.when.iter().chain([&handler.body])
+        self.when.iter().chain([&self.body])
     }
 }
 
