@@ -6,7 +6,7 @@ use crate::source::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Point {
     /// Reached when the power is used, or when anything of its own is. One that is only a passive
-    /// is reached when someone has it.
+    /// is reached when it is learned or granted, or a power that it grants is used.
     Power,
     /// A `needs` is reached when it refuses, and any other clause when it runs.
     Clause,

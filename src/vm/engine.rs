@@ -31,7 +31,7 @@ impl Engine {
         self.reached.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A power that is only a passive is never used, so it is reached by being learned or granted.
+    /// A power that is only a passive is never used, so coverage has to be told of it.
     pub(super) fn reach_passive(&self, id: PowerId) {
         let power = &self.program.powers[id];
         if self.logged.covering && power.is_only_passive() {

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::uses::{Deed, Manner};
 use super::*;
 use crate::check::typed::*;
+use crate::compile::Origin;
 use crate::compile::{NONE, Register};
 use crate::diagnostic::run::RunMistake;
 
@@ -63,6 +64,18 @@ impl<'a> Machine<'a> {
                 .map(move |&it| (at, it))
         };
         self.world.borne(who).flat_map(granted)
+    }
+
+    /// For coverage: a use is a test of the passives that grant its power.
+    pub(super) fn reach_granters(&self) {
+        let Ok(this) = self.this() else { return };
+        for (at, _) in self.grants(this.owner).filter(|&(_, it)| it == this.power) {
+            if let Origin::Passive(granter, _) =
+                self.layout().status(self.world.conditions[at].status).origin
+            {
+                self.engine.reach_passive(granter);
+            }
+        }
     }
 
     /// As `knows`, without judging whether a grant is in force.

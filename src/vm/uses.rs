@@ -296,6 +296,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn commit(&mut self, outcome: Option<u32>) {
+        if self.image.covering && outcome.is_some() {
+            self.reach_granters();
+        }
         if let Some(transaction) = self.transactions.pop() {
             self.close_deed(&transaction, outcome);
         }

@@ -120,7 +120,7 @@ fn coverage_merges_the_files_and_lists_what_no_test_reached() {
 }
 
 #[test]
-fn coverage_counts_a_passive_power_that_someone_has() {
+fn coverage_counts_a_passive_power_that_is_learned_granted_or_used() {
     let rules = "power Hum {}
         power Born { passive { grants Hum } }
         power Taught { passive { grants Hum } }
@@ -128,8 +128,8 @@ fn coverage_counts_a_passive_power_that_someone_has() {
         power Lost { passive { grants Hum } }
         condition Tuned { grants Lent }
         character Ada { knows Born }
-        character Bo {}
-        test \"gifts\" { Bo learns Taught; apply Tuned to Ada; Ada uses Hum; expect Ada has Tuned }";
+        character Bo { knows Lost }
+        test \"gifts\" { Bo learns Taught; apply Tuned to Bo; Ada uses Hum; expect Bo has Tuned }";
     let run = Project::new().file("a.pow", rules).pow(&["test", "--coverage"]).exits(0);
     let expected = "a.pow:5:15: no test reached the power `Lost`\nreached: powers 4 of 5";
     assert!(run.stdout.starts_with(expected), "{}", run.stdout);
