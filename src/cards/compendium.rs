@@ -38,6 +38,30 @@ pub(super) struct Section {
     pub printed: bool,
 }
 
+impl Card {
+    fn phrases(&self) -> impl Iterator<Item = &Phrase> {
+        let lines = self.lines.iter().map(|line| &line.value);
+        [&self.kind].into_iter().chain(lines).chain(self.text.iter().flat_map(Block::phrases))
+    }
+
+    /// The declarations that it mentions.
+    fn mentions(&self) -> impl Iterator<Item = Item> {
+        self.phrases().flat_map(Phrase::links).filter_map(|link| match link {
+            Link::Entry(item) => Some(*item),
+            _ => None,
+        })
+    }
+}
+
+impl Block {
+    fn phrases(&self) -> Vec<&Phrase> {
+        match self {
+            Self::Paragraph(text) | Self::Item { text, .. } => vec![text],
+            Self::Table(rows) => rows.iter().flatten().collect(),
+        }
+    }
+}
+
 impl<'a> Compendium<'a> {
     pub(crate) fn new(engine: &'a Engine, selection: &Selection) -> Self {
         let (press, program) = (Press::new(engine), &*engine.program);

@@ -2,6 +2,7 @@
 //! lay that out.
 
 mod card;
+#[cfg(feature = "cli")]
 mod compendium;
 mod html;
 mod markdown;
@@ -10,5 +11,7 @@ mod words;
 
 pub use card::Card;
 pub(crate) use card::Press;
+#[cfg(feature = "cli")]
 pub(crate) use compendium::{Compendium, Selection};
+#[cfg(feature = "cli")]
 pub(crate) use words::title;

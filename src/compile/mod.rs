@@ -8,6 +8,7 @@ mod attribute;
 mod builder;
 mod code;
 mod command;
+#[cfg(feature = "cli")]
 mod coverage;
 mod explain;
 mod expr;
@@ -26,6 +27,7 @@ mod steps;
 mod tally;
 
 pub(crate) use code::{Code, Role};
+#[cfg(feature = "cli")]
 pub(crate) use coverage::{Point, points};
 pub(crate) use footprint::Footprint;
 pub(crate) use image::{Image, Mode};

@@ -9,6 +9,7 @@ mod json;
 mod load;
 mod nearest;
 pub(crate) mod odds;
+#[cfg(feature = "cli")]
 pub(crate) mod pages;
 mod printable;
 pub(crate) mod run;
@@ -21,9 +22,11 @@ use rustc_hash::FxHashSet;
 
 pub use human::Look;
 pub use json::JsonDiagnostic;
+#[cfg(feature = "cli")]
 pub(crate) use json::Region;
 pub(crate) use load::{LoadMistake, Obstacle, cause};
 pub(crate) use nearest::{are_opposites, nearest, shortened_to};
+#[cfg(feature = "cli")]
 pub(crate) use printable::is_unprintable;
 pub use printable::{printable, printable_line};
 

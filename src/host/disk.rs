@@ -146,7 +146,7 @@ pub(crate) fn rewrite(workspace: &Workspace, old: &SourceFile, text: &str) -> Ou
     let path = own_path(workspace, old.id).ok_or_else(|| refuse("it is not a file of yours"))?;
     match Disk.read(path).map(|bytes| decode(&bytes)) {
         Ok(saved) if saved.text == old.text && saved.flaw.is_none() => {
-            write_atomically(path, &saved.encoding.encode(text))
+            write_atomically(path, &saved.encode(text))
         }
         _ => Err(refuse("something else changed it meanwhile")),
     }

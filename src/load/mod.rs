@@ -97,6 +97,7 @@ impl Workspace {
     ///
     /// Files that import each other in a circle share one program, whose `roots` lists them. One
     /// that holds a test gets its own, since the order declared depends on where it starts.
+    #[cfg(feature = "cli")]
     pub(crate) fn visit_each<T: Send>(
         &self,
         roots: &[FileId],

@@ -4,7 +4,7 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 /// How a file was saved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Encoding {
+enum Encoding {
     #[default]
     Utf8,
     Utf8WithMark,
@@ -16,7 +16,7 @@ pub(crate) enum Encoding {
 #[derive(Debug, Default)]
 pub struct Decoded {
     pub(crate) text: String,
-    pub(crate) encoding: Encoding,
+    encoding: Encoding,
     /// How many bytes it was saved in.
     pub(crate) size: usize,
     /// The offset of the first NUL, or of the first replacement for bytes that made no character.
@@ -45,16 +45,15 @@ impl Decoded {
         };
         Self { text: text.into(), encoding, size: whole.len(), flaw: text.find('\0') }
     }
-}
 
-impl Encoding {
-    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+    /// Other text, as bytes in the form that this was saved in.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
         let marked = || format!("\u{feff}{text}");
-        match self {
-            Self::Utf8 => text.into(),
-            Self::Utf8WithMark => marked().into(),
-            Self::Utf16Little => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Self::Utf16Big => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        match self.encoding {
+            Encoding::Utf8 => text.into(),
+            Encoding::Utf8WithMark => marked().into(),
+            Encoding::Utf16Little => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Encoding::Utf16Big => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
         }
     }
 }
@@ -70,7 +69,7 @@ mod tests {
         {
             let decoded = decode(bytes);
             assert_eq!((decoded.text.as_str(), decoded.flaw), ("é", None));
-            assert_eq!(decoded.encoding.encode("é"), bytes);
+            assert_eq!(decoded.encode("é"), bytes);
         }
     }
 

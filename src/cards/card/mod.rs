@@ -2,16 +2,18 @@
 
 mod chances;
 mod glossary;
+mod hand;
 mod lasting;
 mod power;
 mod prose;
+#[cfg(feature = "cli")]
 mod sheet;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::words::{Figures, Link, Phrase, Reader, capitalised, title_of};
+use super::words::{Phrase, Reader, capitalised, title_of};
 use crate::check::Item;
 use crate::check::typed::*;
 use crate::vm::{Engine, PowerValue, World};
@@ -20,6 +22,7 @@ pub(crate) use prose::Block;
 /// A power's rules in words, or those of a condition, a trait or a character.
 #[derive(Clone, Debug)]
 pub struct Card {
+    #[cfg(feature = "cli")]
     pub(crate) item: Item,
     pub(crate) title: String,
     /// The type line.
@@ -44,21 +47,6 @@ pub(crate) struct Press<'a> {
     has_card_lines: bool,
     /// What a name in a doc comment can lead to.
     names: FxHashMap<&'a str, Item>,
-}
-
-impl Card {
-    fn phrases(&self) -> impl Iterator<Item = &Phrase> {
-        let lines = self.lines.iter().map(|line| &line.value);
-        [&self.kind].into_iter().chain(lines).chain(self.text.iter().flat_map(Block::phrases))
-    }
-
-    /// The declarations that it mentions.
-    pub(crate) fn mentions(&self) -> impl Iterator<Item = Item> {
-        self.phrases().flat_map(Phrase::links).filter_map(|link| match link {
-            Link::Entry(item) => Some(*item),
-            _ => None,
-        })
-    }
 }
 
 impl Line {
@@ -126,8 +114,9 @@ impl<'a> Press<'a> {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn reader_of(&self, power: PowerId) -> Reader<'a> {
-        self.reader().of_power(PowerValue::unowned(power), Figures::Named)
+        self.reader().of_power(PowerValue::unowned(power), super::words::Figures::Named)
     }
 
     fn reader(&self) -> Reader<'a> {
@@ -157,6 +146,13 @@ impl<'a> Press<'a> {
     fn assemble(&self, item: Item, kind: Phrase, lines: Vec<Line>) -> Card {
         let heading = self.program.heading(item);
         let text = self.prose(heading.doc.as_deref().unwrap_or_default(), &self.inner_names(item));
-        Card { item, title: capitalised(&title_of(self.program, item)), kind, lines, text }
+        Card {
+            #[cfg(feature = "cli")]
+            item,
+            title: capitalised(&title_of(self.program, item)),
+            kind,
+            lines,
+            text,
+        }
     }
 }

@@ -32,13 +32,6 @@ impl Block {
         };
         blocks.iter().enumerate().map(move |(at, block)| (gap(at), block))
     }
-
-    pub(super) fn phrases(&self) -> Vec<&Phrase> {
-        match self {
-            Self::Paragraph(text) | Self::Item { text, .. } => vec![text],
-            Self::Table(rows) => rows.iter().flatten().collect(),
-        }
-    }
 }
 
 #[derive(Default)]

@@ -1,38 +1,15 @@
-//! One character's sheet, and their own cards.
+//! One character's sheet, as a card.
 
-use super::chances::Chances;
 use super::{Block, Card, Line, Press};
 use crate::cards::words::{Formula, Phrase, phrase, title};
 use crate::check::Item;
 use crate::check::typed::*;
-use crate::parallel;
-use crate::vm::{Machine, PowerValue, Slot, Value};
-
-/// Up to this many powers have their chances worked out sooner than threads are started.
-const MANY_POWERS: usize = 30;
+use crate::vm::{Machine, Slot, Value};
 
 const ASSUMPTIONS: &str = "The figures on these cards are those of this sheet, before any play. Each chance is \
     exact, for a use that is allowed and paid for, on one target, with every input at its default.";
 
 impl Press<'_> {
-    fn machine(&self) -> Machine<'_> {
-        Machine::idle(self.engine, self.world.clone())
-    }
-
-    /// Every copy of each wanted power that a character has, with their numbers and their chances.
-    pub(crate) fn hand(&self, who: CreatureId, is_wanted: impl Fn(PowerId) -> bool) -> Vec<Card> {
-        let mut powers = self.machine().all_powers(who).unwrap_or_default();
-        powers.retain(|it| is_wanted(it.power));
-        let chances = Chances::new(self.engine, self.world, &powers);
-        let card = |this: PowerValue| {
-            let mut card = self.power(this);
-            chances.add_to(&mut card.lines, this);
-            card
-        };
-        let large = powers.len() > MANY_POWERS;
-        parallel::map(powers, large, card)
-    }
-
     /// What the sheet sets, every resource and roll, and the derived values that come to something.
     pub(crate) fn sheet(&self, who: CreatureId) -> Card {
         let (sheet, mut machine) = (&self.program.creatures[who], self.machine());

@@ -87,6 +87,7 @@ impl<'a> Reader<'a> {
         Self { power: Some((this, frame)), character, event, ..self }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn of_character(self, who: CreatureId) -> Self {
         Self { character: Some(who), ..self }
     }

@@ -140,6 +140,7 @@ impl Console {
     }
 
     /// Whether dice have been rolled by chance, and the seed is still this one.
+    #[cfg(feature = "cli")]
     pub(crate) fn has_drawn_from(&self, seed: u64) -> bool {
         self.seed == seed && self.session.supply.has_drawn
     }

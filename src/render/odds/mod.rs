@@ -14,6 +14,7 @@ mod text;
 mod topic;
 mod trend;
 
+#[cfg(feature = "cli")]
 pub(crate) use figures::grouped_digits;
 
 use super::chart;
