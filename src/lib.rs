@@ -26,8 +26,8 @@ mod syntax;
 mod vm;
 
 pub use cards::Card;
-pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable, printable_line};
-pub use load::{LibraryFiles, Loaded, PathError, Workspace};
+pub use diagnostic::{Diagnostic, Fix, JsonDiagnostic, Look, Severity, printable};
+pub use load::{LibraryFiles, PathError, Workspace};
 pub use play::{
     Console, Entries, Figure, LoadError, Person, Played, Reply, Request, Rules, Session, Sheet,
     SheetItem, State, TestResult, Value, odds,

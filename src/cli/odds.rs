@@ -35,7 +35,7 @@ pub(super) struct Questions {
     /// Start from the play in this file, which is left as it is
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     state: Option<PathBuf>,
-    /// Vary a scenario's parameter, a `const` or a character's stat: `Lyra.level=1..20`, `life=50,100`
+    /// Vary a scenario's parameter, a `const` or a character's stat: `Ada.level=1..20`, `life=50,100`
     #[arg(long, value_name = "NAME=VALUES")]
     sweep: Option<Sweep>,
     /// List every outcome: however many there are, and at each point of a sweep

@@ -35,7 +35,7 @@ pub(crate) struct Together {
 /// The values given on the command line.
 #[derive(Args)]
 pub(crate) struct Settings {
-    /// Give a `const` another value; where a script is played, also a stat: `Lyra.level=5`
+    /// Give a `const` another value; where a script is played, also a stat: `Ada.level=5`
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = Setting::parse)]
     pub list: Vec<Setting>,
 }

@@ -67,7 +67,7 @@ fn without_echoes(
 
 /// A whole program, checked.
 #[derive(Clone)]
-pub struct Loaded {
+pub(crate) struct Loaded {
     pub(crate) checked: Checked,
     pub sources: Sources,
     /// Sorted by file and place.
@@ -105,7 +105,7 @@ impl Loaded {
     }
 
     /// A program with an error in any of its files cannot be played.
-    pub fn has_errors(&self) -> bool {
+    pub(crate) fn has_errors(&self) -> bool {
         self.has_errors
     }
 

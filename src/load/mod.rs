@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use bases::Bases;
 pub(crate) use editor::Resolution;
-pub use loaded::Loaded;
+pub(crate) use loaded::Loaded;
 pub(crate) use place::Place;
 pub use roots::{LibraryFiles, PathError};
 use store::Store;
@@ -79,7 +79,7 @@ impl Workspace {
     }
 
     /// Checks the files and their imports as one program. What recent calls checked is reused.
-    pub fn load(&mut self, roots: &[FileId]) -> Loaded {
+    pub(crate) fn load(&mut self, roots: &[FileId]) -> Loaded {
         let (stage, diagnostics) = self.bases.check(&self.store, &order::of(&self.store, roots));
         Loaded::new(stage, self.sources(), roots.to_vec(), diagnostics)
     }
@@ -112,7 +112,7 @@ impl Workspace {
     /// its number, and only what depends on it is checked again.
     ///
     /// A path that appears or vanishes may change any import, so that has the effect of `reload`.
-    pub fn edit(&mut self, path: &Path, text: Option<String>) {
+    pub(crate) fn edit(&mut self, path: &Path, text: Option<String>) {
         let before = self.store.files.locate(path).ok();
         match text {
             Some(text) => self.store.files.insert(path, text),
@@ -129,7 +129,7 @@ impl Workspace {
     }
 
     /// Forgets all that was read, other than an editor's texts. Earlier file numbers lapse.
-    pub fn reload(&mut self) {
+    pub(crate) fn reload(&mut self) {
         self.store.clear();
         self.bases = Bases::default();
     }

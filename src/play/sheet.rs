@@ -304,7 +304,7 @@ impl<'a> Reader<'a> {
 
 impl Figure {
     /// Whether it is 0, false or empty, with nothing that makes it so.
-    pub fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         let blanks = ["0", "false", "\"\"", "[]", "nobody", "0 seconds"];
         blanks.contains(&self.value.as_str())
             && self.base.is_none()

@@ -36,7 +36,7 @@ impl Sources {
         self.files.get(id.0 as usize).expect("a span is read from the sources that it came from")
     }
 
-    pub fn snippet(&self, span: Span) -> &str {
+    pub(crate) fn snippet(&self, span: Span) -> &str {
         self.get(span.file).snippet(span)
     }
 

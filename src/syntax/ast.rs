@@ -408,7 +408,7 @@ pub(crate) enum Verb {
     Unreadies,
 }
 
-/// `Sleep(depth = 2) on Guard, Dog`.
+/// `Lull(depth = 2) on Guard, Dog`.
 #[derive(Clone, Debug)]
 pub(crate) struct Order {
     /// A name, or any other operand that is a trait value, such as `this`, `cast.power` or `ps[1]`.
@@ -489,7 +489,7 @@ pub(crate) enum ExprKind {
         what: Name,
         by: Option<Box<Expr>>,
     },
-    /// `x knows Cleave`, `x knows Cleave(foe = Orc)`; the order has no targets.
+    /// `x knows Hunt`, `x knows Hunt(foe = Orc)`; the order has no targets.
     Knows {
         who: Box<Expr>,
         order: Box<Order>,

@@ -67,7 +67,7 @@ impl<'a> Machine<'a> {
         if targets.is_empty() { names } else { format!(" on {names}") }
     }
 
-    /// "Lyra's Sleep on Guard".
+    /// "Ada's Lull on Guard".
     fn use_words(&self, active: &Active) -> String {
         let (owner, power) =
             (self.engine.name(active.this.owner), self.power_words(active.this.power));

@@ -342,7 +342,7 @@ impl<'a> Clauses<'a> {
         }
     }
 
-    /// "Will save, Difficulty 15".
+    /// "Nerve save, Difficulty 15".
     fn save(
         &mut self,
         roll: &'a Body,

@@ -65,7 +65,7 @@ impl Typer<'_> {
         })
     }
 
-    /// `Access.Super`, `hit.damage` and `check.total`, whose first names are no values.
+    /// `Size.Large`, `hit.damage` and `check.total`, whose first names are no values.
     fn qualified(&mut self, first: &ast::Name, name: &ast::Name, span: Span) -> Option<Expr> {
         let (view, word) = (self.view, first.text.as_str());
         let figure = FIGURES.iter().find(|(figure, _)| *figure == name.text);

@@ -52,7 +52,7 @@ pub(crate) enum ExprKind {
         condition: ConditionId,
         parameter: u32,
     },
-    /// A power's name as a value. `owner` is `x` in `x.Sleep`; else `self`, or `nobody` if there is none.
+    /// A power's name as a value. `owner` is `x` in `x.Lull`; else `self`, or `nobody` if there is none.
     Power {
         owner: Box<Expr>,
         power: PowerId,

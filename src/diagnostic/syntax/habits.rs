@@ -86,7 +86,7 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
     }
     "a difficulty is a plain number, in a `save` or a `check`" {
         "dc/difficulty/tn <number>" => Likely("$1"),
-        "^ dc/difficulty/tn <number>" => Advice("write a line such as `save Will vs 15` or `check d20 + level vs 15`"),
+        "^ dc/difficulty/tn <number>" => Advice("write a line such as `save Nerve vs 15` or `check d20 + level vs 15`"),
     }
     "a `save` only sets `saved`; the `effect` says what follows" {
         "negates/halves" => Advice("end the line here, and write `if saved { ... }` or `if not saved { ... }` in the `effect`"),
@@ -213,7 +213,7 @@ pub(crate) const RULEBOOK: &[Habit] = habits! {
     }
     "a power is used with `uses`, and its targets follow `on`" {
         "casts/cast/activates/invokes" => Likely("uses"),
-        "^ use/cast <name>" => Advice("say who uses it, as in `Lyra uses Sleep on Guard`"),
+        "^ use/cast <name>" => Advice("say who uses it, as in `Ada uses Lull on Guard`"),
     }
     "a condition is given with `apply`, and taken away with `remove`" {
         "^ <name> gains/gets/becomes/is <name>" => Likely("apply $2 to $1"),

@@ -13,7 +13,7 @@ use crate::vm::{Engine, Machine, Slot, Value};
 pub(crate) struct SheetLine {
     /// What messages call it.
     pub source: &'static str,
-    /// `Lyra.level`.
+    /// `Ada.level`.
     pub name: String,
     pub value: String,
 }

@@ -18,7 +18,7 @@ pub struct Point(pub String);
 
 impl Sweep {
     /// The most values that one may have.
-    pub const MAX_POINTS: usize = 1_000;
+    pub(crate) const MAX_POINTS: usize = 1_000;
 
     /// `level = 3`.
     pub(crate) fn setting(&self, point: &Point) -> String {

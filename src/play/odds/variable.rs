@@ -139,7 +139,7 @@ fn unknown(name: &str, questions: &[Question]) -> Diagnostic {
     SweepMistake::UnknownSweep { name: name.into(), noun, meant }.at(None)
 }
 
-/// `Lyra.level` for `level`, with the first character that the script names.
+/// `Ada.level` for `level`, with the first character that the script names.
 fn of_someone(name: &str, program: &Program, script: &str) -> Option<String> {
     let stored = program.attributes.iter().filter(|(_, attribute)| {
         matches!(attribute.kind, AttributeKind::Stat { .. } | AttributeKind::Resource(_))
