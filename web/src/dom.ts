@@ -34,13 +34,22 @@ export function prose(text: string): Child[] {
   return text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? element("code", "", part) : part));
 }
 
+/** A paragraph of Markdown, with its headings, emphasis and bullets. Anything else stays as written. */
+function paragraphView(markdown: string): HTMLElement {
+  const unwrapped = markdown.replace(/(?<=[^\s\\])\n(?![-*|\d])/g, " ");
+  const marked = unwrapped.replace(/^#+ (.+)/, "**$1**").replace(/^- /gm, "• ");
+  const piece = (part: string, at: number) => {
+    const words = prose((at % 2 ? part.replaceAll("*", "") : part).replace(/\\([^\w ])/g, "$1"));
+    return at % 2 ? element(part.startsWith("**") ? "b" : "i", "", ...words) : words;
+  };
+  return element("p", "", ...marked.split(/(\*\*[^*]+\*\*|^\*[^*]+\*$)/m).flatMap(piece));
+}
+
 /** The paragraphs and code blocks of some Markdown. */
 export function blocks(markdown: string): HTMLElement {
-  const each = markdown.matchAll(/(`{3,})\w*\n([^]*?)\n\1|(?:.+\n?)+/g);
-  const block = ([whole, fence, code]: RegExpExecArray) =>
-    fence ? element("pre", "", code) : element("p", "", ...whole.split("**").flatMap(emphasis));
-  const emphasis = (part: string, at: number) => (at % 2 ? element("b", "", ...prose(part)) : prose(part));
-  return element("div", "blocks", ...[...each].map(block));
+  const each = [...markdown.matchAll(/(`{3,})\w*\n([^]*?)\n\1|(?:.+\n?)+/g)];
+  const views = each.map(([whole, fence, code]) => (fence ? element("pre", "", code) : paragraphView(whole)));
+  return element("div", "blocks", ...views);
 }
 
 export function counted(count: number, noun: string): string {

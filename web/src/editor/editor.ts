@@ -132,7 +132,10 @@ export class Editor {
         problems.flatMap((it) => this.#diagnostic(doc, it)),
       ),
     );
+    const room = this.#view.dom.clientHeight;
     this.#list(doc, problems);
+    // A longer list could cover the line being typed.
+    if (this.#view.hasFocus && this.#view.dom.clientHeight < room) this.#view.dispatch({ scrollIntoView: true });
     this.owner.checked();
   }
 

@@ -2,7 +2,7 @@
 import { button, columnsIn, element, fill, find } from "../dom";
 import { Prompt } from "../editor/prompt";
 import { anySeed } from "../engine";
-import { linesToMeasure } from "../examples";
+import { linesToMeasure, linesToPlay } from "../examples";
 import { obstacles, problemView } from "../problems";
 import type { Odds, Problem, Project, Requests } from "../protocol";
 import { engineFor } from "./busy";
@@ -82,7 +82,8 @@ export class OddsPane implements Pane {
   }
 
   #suggest({ files, open }: Project): void {
-    const lines = [...linesToMeasure(files.find((file) => file.name === open)?.text ?? ""), "4d6kh3"];
+    const text = files.find((file) => file.name === open)?.text ?? "";
+    const lines = [...linesToMeasure(text), ...linesToPlay(text).slice(0, 1), "4d6kh3"];
     if (!this.#script.text.trim()) this.#script.text = lines[0] ?? "";
     const chip = (line: string) =>
       button("chip", line, () => {

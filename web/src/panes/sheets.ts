@@ -63,8 +63,8 @@ export class Sheets {
       "article",
       "sheet",
       element("h3", "", sheet.title ?? sheet.name),
-      ...sheet.resources.filter((figure) => figure.max !== 0).map(resourceView),
       element("div", "tags", ...tags("conditions"), ...tags("maintained", "maintains ")),
+      element("div", "resources", ...sheet.resources.filter((figure) => figure.max !== 0).map(resourceView)),
       rest,
     );
     view.ariaLabel = sheet.name;
