@@ -36,7 +36,7 @@ export function prose(text: string): Child[] {
 
 /** A paragraph of Markdown, with its headings, emphasis and bullets. Anything else stays as written. */
 function paragraphView(markdown: string): HTMLElement {
-  const unwrapped = markdown.replace(/(?<=[^\s\\])\n(?![-*|\d])/g, " ");
+  const unwrapped = markdown.trimEnd().replace(/(?<=[^\s\\])\n(?![-*|\d])/g, " ");
   const marked = unwrapped.replace(/^#+ (.+)/, "**$1**").replace(/^- /gm, "• ");
   const piece = (part: string, at: number) => {
     const words = prose((at % 2 ? part.replaceAll("*", "") : part).replace(/\\([^\w ])/g, "$1"));
