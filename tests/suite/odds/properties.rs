@@ -198,10 +198,10 @@ fn a_bare_use_reports_all_that_changes() {
             let part = |values: &Json| values[at].clone();
             match odds.report(stat) {
                 Some(report) => all.confirm(report, odds.unresolved, part),
-                None => assert!(
-                    all.chances(part).keys().all(|it| *it == start[at].to_string()),
-                    "{stat}"
-                ),
+                None => {
+                    let unchanged = start[at].to_string();
+                    assert!(all.chances(part).keys().all(|it| *it == unchanged), "{stat}");
+                }
             }
         }
         assert_agreement(session, script, &odds);
