@@ -71,6 +71,6 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 /// It is drawn only if standard error is a terminal.
 fn progress_bar(trials: u64) -> ProgressBar {
     let style =
-        ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} trials, {eta} left");
+        ProgressStyle::with_template("{bar:20} {human_pos} of {human_len} trials, {eta} left");
     ProgressBar::new(trials).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
