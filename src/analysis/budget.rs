@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::amount::Amount;
 
 /// In about nanoseconds of a desktop core.
-const MAX_EFFORT: u64 = 8_000_000_000;
+const MAX_EFFORT: u64 = 5_000_000_000;
 const MAX_BYTES: usize = 1_000 << 20;
 
 pub(super) struct Budget<'a> {

@@ -15,7 +15,7 @@ pub(super) const MAX_COUNTERS: usize = 8;
 
 /// A stat that takes fewer values than this is cheaper as a part of the machine.
 const COUNTER_VALUES: usize = 4;
-/// With this many, it is a counter even if it is mostly read, and worth storing side by side.
+/// With this many, it is a counter even if it is often read, and worth storing side by side.
 const WIDE_VALUES: usize = 16;
 const PILOT_TRIALS: usize = 16;
 const PILOT_STEPS: u64 = 200_000;
@@ -133,7 +133,7 @@ fn choose(census: &Census, mut plan: Plan, horizon: Option<i64>, steps: u64) -> 
     }
     // A loop's count is a counter however short the trials were.
     cells.retain(|(address, seen)| {
-        let least = if seen.reads < 0 { COUNTER_VALUES } else { WIDE_VALUES };
+        let least = if 2 * seen.reads < seen.additions { COUNTER_VALUES } else { WIDE_VALUES };
         !matches!(address, Address::Slot(..)) || seen.values.len() >= least
     });
     cells.sort_unstable_by_key(|&(address, seen)| {

@@ -99,6 +99,7 @@ pub(crate) enum Limit {
     Events(usize),
     Digits(usize),
     Items(usize),
+    ItemsMade(usize),
     Text(usize),
     Applications(usize),
     Slots(usize),
@@ -237,6 +238,10 @@ impl Limit {
             )
             .help("a handler that fires its own event needs a `when` that stops it"),
             Self::Digits(most) => past(it, format!("this number has more than {most} digits")),
+            Self::ItemsMade(most) => past(
+                it,
+                format!("this script has made lists and texts of more than {most} items in all"),
+            ),
             Self::Items(most) => past(it, format!("this list has more than {most} items")),
             Self::Text(most) => past(it, format!("this text is longer than {most} bytes")),
             Self::Applications(most) => {

@@ -78,8 +78,9 @@ pub(crate) struct Sightings {
     pub values: FxHashSet<i64>,
     /// Whether it has had two values in one pass, unlike a count of rounds.
     pub varies: bool,
-    /// How many more times it was read than added to.
-    pub reads: i64,
+    pub additions: u64,
+    /// How often its exact value was read.
+    pub reads: u64,
     by_pass: FxHashMap<u32, i64>,
 }
 
@@ -198,7 +199,7 @@ impl Counters<'_> {
     pub(super) fn record(&mut self, address: Address, value: i64) {
         if let Some(census) = &mut self.census {
             let seen = census.cells.entry(address).or_default();
-            seen.reads -= 1;
+            seen.additions += 1;
             if seen.values.len() < 1024 {
                 seen.values.insert(value);
                 seen.varies |= *seen.by_pass.entry(census.pass.min(1024)).or_insert(value) != value;

@@ -13,6 +13,7 @@ use crate::diagnostic::run::{Limit, RunMistake};
 const MAX_ITEMS: usize = 1_000_000;
 /// So that the limit on steps also keeps lists within memory.
 const STEPS_PER_ITEM: usize = 3;
+const MAX_ITEMS_MADE: usize = 100_000_000;
 const MAX_TEXT_BYTES: usize = 1_000_000;
 
 /// An item by its position from 1.
@@ -37,10 +38,20 @@ fn weight(items: &[Value]) -> usize {
 }
 
 impl<'a> Machine<'a> {
+    /// Each line of a script has its own steps, but all may keep what they make.
+    fn make(&mut self, items: usize) -> Flow<'a> {
+        self.items_made += items;
+        if self.items_made > MAX_ITEMS_MADE {
+            return Err(RunMistake::TooLarge(Limit::ItemsMade(MAX_ITEMS_MADE)).into());
+        }
+        Ok(())
+    }
+
     fn admit(&mut self, items: usize) -> Flow<'a> {
         if items > MAX_ITEMS {
             return Err(RunMistake::TooLarge(Limit::Items(MAX_ITEMS)).into());
         }
+        self.make(items)?;
         self.charge(items * STEPS_PER_ITEM)
     }
 
@@ -100,6 +111,7 @@ impl<'a> Machine<'a> {
         if text.len() > MAX_TEXT_BYTES {
             return Err(RunMistake::TooLarge(Limit::Text(MAX_TEXT_BYTES)).into());
         }
+        self.make(text.len() / size_of::<Value>())?;
         self.charge(10 + text.len() / 8)?;
         Ok(Value::text(text))
     }

@@ -41,6 +41,7 @@ pub(crate) struct Machine<'a> {
     /// The power whose requirements are being judged, and which cannot help to meet them.
     pub(super) judging: Option<PowerValue>,
     pub(super) counters: Counters<'a>,
+    pub(super) items_made: usize,
     nesting: u32,
     /// What the frame that `evaluate` started has yielded.
     result: Value,
@@ -177,6 +178,7 @@ impl<'a> Machine<'a> {
             outer: Vec::new(),
             judging: None,
             counters: Counters::default(),
+            items_made: 0,
             nesting: 0,
             result: Value::Void,
             stride: STRIDE,

@@ -290,7 +290,7 @@ impl<'a> Clauses<'a> {
                 (phrase!["any number"], filter)
             }
             Targeting::Many { max: None, filter, .. } => (phrase!["one or more"], filter),
-            Targeting::Many { optional, max: Some(max), filter } => match self.amounts.read(max) {
+            Targeting::Many { optional, max: Some(max), filter } => match self.rules.read(max) {
                 most if most.int() == Some(1) && !optional => (phrase!["one"], filter),
                 most => (phrase!["up to ", most.term()], filter),
             },
