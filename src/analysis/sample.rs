@@ -25,6 +25,8 @@ use crate::vm::{MAX_STEPS, Value};
 
 const BLOCK: u64 = 256;
 const FIRST_BATCH: u64 = 64;
+/// The graph is enough once this many trials in a row have stayed inside it.
+const SETTLED: u64 = 2_048;
 const MAX_GRAPH_BYTES: usize = 400 << 20;
 /// Dice with more outcomes than this are rolled, and not tabulated.
 const MAX_OUTCOMES: usize = 20_000;
@@ -76,9 +78,6 @@ pub(super) fn sample(
         return Err(diagnostic.into());
     }
     let trials: u64 = all.iter().map(|counts| counts.trials).sum();
-    if trials == 0 {
-        return Err(Box::new(RunMistake::Interrupted.at(None)).into());
-    }
     let share = |count: u64| Share { amount: UBig::from(count), total: UBig::from(trials) };
     let mut tally = Tally::default();
     tally.ended = share(trials);
@@ -118,7 +117,8 @@ fn explore(graph: &mut Graph<f64>, entry: Edge, strategy: &Strategy, trials: u64
         }
         // Even if none left it, the next one might have.
         let worth = (plain / batch).saturating_mul(2 * left + 1) / 4;
-        batch = if worth > graph.budget.effort { 2 * batch } else { 0 };
+        let is_settled = left == 0 && batch >= SETTLED;
+        batch = if worth > graph.budget.effort && !is_settled { 2 * batch } else { 0 };
     }
 }
 
@@ -185,7 +185,8 @@ impl<const N: usize> Job<'_, '_, N> {
                 (Generator::for_block(self.sampling.seed, block), counts.trials);
             for trial in block * BLOCK..self.sampling.trials.min((block + 1).saturating_mul(BLOCK))
             {
-                if self.graph.query.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+                let interrupt = self.graph.query.interrupt.filter(|_| trial > 0);
+                if interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
                     return counts;
                 }
                 if let Err(halt) = self.trial(&mut generator, &mut counts) {

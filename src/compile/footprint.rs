@@ -26,6 +26,8 @@ pub(crate) struct Footprint {
     pub ties: bool,
     /// Whether it hands `this` to other code.
     pub shares_this: bool,
+    /// The `var`s that an `apply ... while` reads.
+    pub watched: Vec<UseVarId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -201,7 +203,14 @@ impl<'a> Walk<'a> {
         self.defaults(&self.program.conditions[apply.condition].parameters);
         for limit in &apply.limits {
             match limit {
-                Limit::While(guard, _) => self.add([&guard.body]),
+                Limit::While(guard, _) => {
+                    let live = guard.live.iter().flat_map(|live| &live.values);
+                    self.found.watched.extend(live.filter_map(|(_, context)| match context {
+                        Context::UseVar(id) => Some(*id),
+                        _ => None,
+                    }));
+                    self.add([&guard.body]);
+                }
                 Limit::WhileMaintained => self.found.ties = true,
                 _ => {}
             }

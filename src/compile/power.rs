@@ -138,11 +138,8 @@ impl UseCode {
             })
             .collect();
         // Through `this`, other code reads its fields, and guards its `var`s.
-        let is_shared =
-            |id: &&UseVarId| frame.footprint.shares_this && image.program.use_vars[**id].mutable;
         let shared = || {
-            let variables =
-                frame.variables.iter().filter(is_shared).filter_map(|&id| frame.register(id));
+            let variables = frame.footprint.watched.iter().filter_map(|&id| frame.register(id));
             fields.iter().flat_map(|(_, code, _)| code.inputs()).filter(in_use).chain(variables)
         };
         let maintain = MaintainCode::new(image, &frame);
