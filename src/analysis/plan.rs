@@ -136,9 +136,7 @@ fn choose(census: &Census, mut plan: Plan, horizon: Option<i64>, steps: u64) -> 
         let least = if 2 * seen.reads < seen.additions { COUNTER_VALUES } else { WIDE_VALUES };
         !matches!(address, Address::Slot(..)) || seen.values.len() >= least
     });
-    cells.sort_unstable_by_key(|&(address, seen)| {
-        (matches!(address, Address::Slot(..)), Reverse(seen.values.len()), address)
-    });
+    cells.sort_unstable_by_key(|&(address, seen)| (Reverse(seen.values.len()), address));
     cells.truncate(MAX_COUNTERS - plan.counters.len());
     let mut dense: Vec<_> =
         (plan.counters.len()..).zip(&cells).filter(|(_, (_, seen))| is_compact(seen)).collect();

@@ -248,11 +248,13 @@ impl<'a> Builder<'a> {
         self.close_loop(top, done, self.may_roll(body));
     }
 
+    fn rolls_for_each(&self, it: &Comprehension) -> bool {
+        it.filter.iter().chain([&it.item]).any(|part| self.may_roll(part))
+    }
+
     /// Runs `each` on the value of every item that passes the filter.
     fn each_value(&mut self, it: &'a Comprehension, each: impl FnOnce(&mut Self, Arg)) {
-        let merges = self.may_roll(&it.item)
-            || it.filter.as_ref().is_some_and(|filter| self.may_roll(filter));
-        self.for_each(&it.over, merges, |this, item, next| {
+        self.for_each(&it.over, self.rolls_for_each(it), |this, item, next| {
             let value = this.comprehended(it, item, next);
             each(this, value);
         });
@@ -276,17 +278,17 @@ impl<'a> Builder<'a> {
 
     /// `sum` or `count` of a comprehension, keeping only the total so far.
     pub(super) fn running_total(&mut self, it: &'a Comprehension, counting: bool) -> Arg {
-        let total = self.copy(Arg::Int(0));
+        // A total that dice add to is a `var`, so that exact odds can keep it as a counter.
+        let cell = self.rolls_for_each(it).then_some(Cell::Variable { whole: true });
+        let out = if cell.is_some() { self.variable_register() } else { self.register() };
+        let total = Arg::Register(out);
+        self.assign(out, Arg::Int(0));
         self.each_value(it, |this, value| {
-            let amount = if counting { Arg::Int(1) } else { value };
-            this.instruction(
-                Op::Whole(Arithmetic::Add),
-                [Arg::Register(total), amount],
-                total,
-                None,
-            );
+            let add =
+                cell.map_or(Op::Whole(Arithmetic::Add), |cell| Op::Add { cell, subtract: false });
+            this.instruction(add, [if counting { Arg::Int(1) } else { value }, total], out, None);
         });
-        Arg::Register(total)
+        cell.map_or(total, |cell| self.value(Op::Load(cell), [total]))
     }
 
     /// `any` or `all` of a comprehension, stopping at the first item that decides it.
