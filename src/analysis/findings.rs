@@ -143,7 +143,7 @@ impl<A: Amount> Tally<A> {
         usual: Option<Value>,
     ) -> (Vec<(Value, A)>, A) {
         usual.iter().for_each(|usual| _ = values.remove(usual));
-        let total = Share::common_total(values.values().chain([&self.ended]));
+        let mut total = Share::common_total(values.values().chain([&self.ended]));
         let scaled = |share: &Share<A>| share.amount_over(&total);
         let mut weights: Vec<_> =
             values.iter().map(|(value, share)| (value.clone(), scaled(share))).collect();
@@ -157,6 +157,11 @@ impl<A: Amount> Tally<A> {
                     (usual, rest),
                 );
             }
+        }
+        // Floats are taken over their own sum, so that rounding leaves a certainty at exactly 1.
+        if total.exact().is_none() {
+            total = self.unresolved.amount.clone();
+            weights.iter().for_each(|(_, weight)| total += weight);
         }
         (weights, total)
     }
