@@ -4,7 +4,7 @@
 //! one row to another allocates nothing.
 
 use dashu_base::{BitTest, Gcd};
-use dashu_int::{DoubleWord, UBig, Word};
+use dashu_int::{UBig, Word};
 
 use crate::dice::{self, Weight};
 use crate::vm::fingerprint;
@@ -180,7 +180,7 @@ impl Amount for f64 {
 impl Amount for UBig {
     type Word = Word;
 
-    const EFFORT: usize = 500;
+    const EFFORT: usize = 450;
 
     fn width(&self) -> usize {
         self.bit_len().div_ceil(Word::BITS as usize).max(1)
@@ -274,13 +274,26 @@ impl Amount for UBig {
 /// `sum += number * word`, where the result is known to fit.
 #[inline]
 fn add_product(sum: &mut [Word], number: &[Word], word: Word) {
-    let (low, high) = sum.split_at_mut(number.len().min(sum.len()));
+    let length = number.len().min(sum.len());
+    let (low, high) = sum.split_at_mut(length);
+    let (sums, last_sums) = low.as_chunks_mut::<4>();
+    let (digits, last_digits) = number[..length].as_chunks::<4>();
     let mut carry = 0;
-    for (sum, &digit) in low.iter_mut().zip(number) {
-        // The carry goes in last, which keeps it off the multiplication's path.
-        let wide = DoubleWord::from(digit) * DoubleWord::from(word) + DoubleWord::from(*sum);
-        let (low, overflowed) = (wide as Word).overflowing_add(carry);
-        (*sum, carry) = (low, (wide >> Word::BITS) as Word + Word::from(overflowed));
+    // With four products in hand, each run of additions can keep its carry in the processor's flag.
+    for (sums, digits) in sums.iter_mut().zip(digits) {
+        let mut products = digits.map(|digit| digit.carrying_mul(word, 0));
+        let (mut first, mut second) = (false, false);
+        for (low, high) in &mut products {
+            (*low, first) = low.carrying_add(std::mem::replace(&mut carry, *high), first);
+        }
+        carry += Word::from(first);
+        for (sum, (low, _)) in sums.iter_mut().zip(products) {
+            (*sum, second) = sum.carrying_add(low, second);
+        }
+        carry += Word::from(second);
+    }
+    for (sum, digit) in last_sums.iter_mut().zip(last_digits) {
+        (*sum, carry) = digit.carrying_mul_add(word, *sum, carry);
     }
     for sum in high {
         let overflowed;
