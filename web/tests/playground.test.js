@@ -287,7 +287,7 @@ test("the guide leads from a first power to a balance test, and fits a phone", (
         await it.click(/^(Next|Finish)$/);
       };
       await step(".log", "Ogre loses");
-      await step(".problem", "helth");
+      await step("#problems .problem", "helth");
       await it.click("Fix: write health");
       await step(".card", "Frostbite");
       await step(".table", "mean");
