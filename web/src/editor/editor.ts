@@ -28,6 +28,15 @@ import { colours } from "./colours";
 import { acceptFirst } from "./completion";
 import { indentation } from "./indent";
 
+/** Left to itself, a browser can take a minute to delete a selection of thousands of coloured words. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** How long typing must pause before the file is checked. */
 const PAUSE_MILLISECONDS = 200;
 const MOST_LISTED = 20;
@@ -95,7 +104,7 @@ export class Editor {
   #extensions(): Extension {
     const format = () => (void this.format(), true);
     return [
-      [lineNumbers(), lintGutter(), highlightActiveLine(), highlightSpecialChars(), EditorView.lineWrapping],
+      [typeOverSelection, lineNumbers(), lintGutter(), highlightActiveLine(), highlightSpecialChars(), EditorView.lineWrapping],
       [history(), indentation, indentOnInput(), bracketMatching(), closeBrackets()],
       colours((from, to) => this.engine.ask({ ask: "colours", project: this.owner.project(), from, to }).then(valueOf)),
       autocompletion({ override: [(context) => this.#complete(context)], icons: false, selectOnOpen: false }),
