@@ -10,6 +10,7 @@ mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
+mod components;
 mod console;
 mod diagnostic;
 mod dice;
@@ -23,6 +24,7 @@ mod render;
 #[cfg(feature = "cli")]
 mod repl;
 mod session;
+mod shared;
 mod source;
 mod state;
 mod study;

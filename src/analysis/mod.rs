@@ -138,8 +138,9 @@ pub(crate) fn simulate(query: &Query, sampling: &Sampling) -> Evaluated<Frequenc
 /// The value of the `chance` or `mean` block that a machine has stopped at: a fraction, or an
 /// estimate if some of the probability was cut off.
 pub(crate) fn measure(machine: &mut Machine, compiled: &QueryCode) -> Evaluated<Value> {
-    let (world, variables, interrupt) =
+    let (mut world, variables, interrupt) =
         (machine.world.clone(), machine.captured(), machine.interrupt);
+    world.close_agenda();
     let query = Query { engine: machine.engine, compiled, world, variables, interrupt };
     if let Some(goal) = &compiled.goal {
         return best::measure(&query, goal, machine);

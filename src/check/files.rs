@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::graph;
+use crate::shared::{Layered, Paged};
 use crate::source::{FileId, SourceFile, Span};
 use crate::syntax::ast;
 
@@ -29,9 +30,9 @@ pub(super) struct FileIndex(usize);
 
 #[derive(Clone, Default)]
 pub(super) struct ImportGraph {
-    units: Vec<Arc<ParsedFile>>,
-    visibilities: Vec<Arc<Visibility>>,
-    positions: FxHashMap<FileId, FileIndex>,
+    units: Paged<Arc<ParsedFile>>,
+    visibilities: Paged<Arc<Visibility>>,
+    positions: Layered<FileId, FileIndex>,
     /// The file that first imports each roster, and the template that it names.
     adopted: FxHashMap<FileId, (FileIndex, ast::Name)>,
 }
@@ -83,9 +84,9 @@ impl ImportGraph {
         for unit in units {
             self.positions.insert(unit.source.id, FileIndex(self.units.len()));
             self.units.push(Arc::new(unit.clone()));
+            self.visibilities.push(Arc::default());
         }
         let count = self.units.len();
-        self.visibilities.resize(count, Arc::default());
         let new_imports = |file| self.imports(file).filter(|&import| import >= first).collect();
         for component in graph::components(first..count, new_imports) {
             let mut visibility = Visibility { bits: vec![0; count.div_ceil(64)], partial: false };

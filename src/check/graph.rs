@@ -5,6 +5,8 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::FxIndexSet;
+use crate::components::Order;
 use crate::source::Span;
 
 /// Nodes that can all reach each other.
@@ -13,59 +15,30 @@ pub(super) struct Component<N> {
     pub circular: bool,
 }
 
-struct TarjanFrame<N> {
-    number: usize,
-    /// The earliest node on the path that this one leads back to.
-    lowest: usize,
-    loops: bool,
-    edges: std::vec::IntoIter<N>,
-    /// Where it stands among the nodes that have no component yet.
-    depth: usize,
-}
-
-/// Tarjan's algorithm. Each component comes after all those that it leads to.
+/// Each component comes after all those that it leads to, and has its nodes in the order met.
 pub(super) fn components<N: Copy + Eq + Hash>(
     roots: impl IntoIterator<Item = N>,
     mut edges: impl FnMut(N) -> Vec<N>,
 ) -> Vec<Component<N>> {
-    const FINISHED: usize = usize::MAX;
-    let mut numbers = FxHashMap::default();
-    let (mut path, mut open, mut found) = (Vec::<TarjanFrame<N>>::new(), Vec::new(), Vec::new());
-    let mut roots = roots.into_iter();
-    loop {
-        let next = match path.last_mut() {
-            Some(visit) => visit.edges.next(),
-            None => roots.next(),
-        };
-        if let Some(node) = next {
-            if let Some(&seen) = numbers.get(&node) {
-                if let Some(visit) = path.last_mut() {
-                    visit.loops |= seen == visit.number;
-                    visit.lowest = visit.lowest.min(seen);
-                }
-                continue;
-            }
-            let (number, edges) = (numbers.len(), edges(node).into_iter());
-            numbers.insert(node, number);
-            path.push(TarjanFrame {
-                number,
-                lowest: number,
-                loops: false,
-                edges,
-                depth: open.len(),
-            });
-            open.push(node);
-            continue;
-        }
-        let Some(visit) = path.pop() else { return found };
-        if visit.lowest == visit.number {
-            let nodes = open.split_off(visit.depth);
-            numbers.extend(nodes.iter().map(|&node| (node, FINISHED)));
-            found.push(Component { circular: visit.loops || nodes.len() > 1, nodes });
-        } else if let Some(parent) = path.last_mut() {
-            parent.lowest = parent.lowest.min(visit.lowest);
-        }
+    let mut named: FxIndexSet<N> = roots.into_iter().collect();
+    let (mut ranks, mut entered) = (Vec::new(), 0);
+    let order = Order::of(0..named.len() as u32, |node| {
+        ranks.resize(named.len(), 0);
+        (ranks[node as usize], entered) = (entered, entered + 1);
+        let targets = edges(named[node as usize]).into_iter();
+        targets.map(|it| named.insert_full(it).0 as u32).collect::<Vec<_>>().into_iter()
+    });
+    let Order { mut nodes, cycles } = order;
+    let (mut cycles, mut found, mut next) = (cycles.into_iter().peekable(), Vec::new(), 0);
+    while next < nodes.len() {
+        let cycle = cycles.next_if(|it| it.span.start == next);
+        let members = &mut nodes[next..cycle.as_ref().map_or(next + 1, |it| it.span.end)];
+        members.sort_unstable_by_key(|&it| ranks[it as usize]);
+        next += members.len();
+        let nodes = members.iter().map(|&it| named[it as usize]).collect();
+        found.push(Component { nodes, circular: cycle.is_some() });
     }
+    found
 }
 
 impl<N: Copy + Eq + Hash> Component<N> {

@@ -7,7 +7,7 @@ use super::{Checked, Item, Reference};
 impl Checked {
     /// Everything that has a top-level name, in no particular order.
     pub(crate) fn items(&self) -> impl Iterator<Item = Item> {
-        self.tables.items.values().filter_map(|meanings| meanings.last()?.meaning)
+        self.tables.items.iter().filter_map(|(_, meanings)| meanings.last()?.meaning)
     }
 
     /// The names that a declaration holds, those of its traits included.

@@ -16,6 +16,7 @@ use super::typed::{
     AttributeId, ChoiceId, Clause, ClauseKind, ConstId, EnumId, EventId, FieldId, Heading, PowerId,
     Program, RecordId, SheetId, Table, TraitId, Type, UseVarId,
 };
+use crate::shared::{Layered, Paged};
 use crate::source::Span;
 
 #[derive(Clone, Default)]
@@ -33,19 +34,21 @@ pub(super) struct Tables {
     /// Attributes whose index could not be understood.
     pub unindexable: FxHashSet<AttributeId>,
     /// The constants that are plainly whole numbers or variants.
-    pub constants: FxHashMap<ConstId, i64>,
+    pub constants: Layered<ConstId, i64>,
     /// What the formulas of a constant, function or attribute do.
-    pub effects: FxHashMap<Item, Effects>,
+    pub effects: Layered<Item, Effects>,
     /// What the `start` of a resource is worked out from.
-    pub starts: FxHashMap<AttributeId, Effects>,
+    pub starts: Layered<AttributeId, Effects>,
     /// What the length of a round is worked out from.
     pub round: Effects,
     /// Each attribute that has modifiers, with those of them that read anything.
     pub modifiers: FxHashMap<AttributeId, Arc<Vec<AttributeWrite>>>,
-    pub sheets: FxHashMap<SheetId, Arc<[AttributeWrite]>>,
+    pub sheets: Layered<SheetId, Arc<[AttributeWrite]>>,
     /// How deep each record's lists and records go.
     pub record_depths: FxHashMap<RecordId, usize>,
-    pub summaries: FxHashMap<Routine, EffectSummary>,
+    pub summaries: Layered<Routine, EffectSummary>,
+    /// The `Routine::AnyField`s among those.
+    pub any_fields: Paged<(TraitId, FieldId)>,
     pub event_edges: Vec<EventEdge>,
     pub cascades: Cascades,
     /// The code and place of each mistake so far, so that none is reported again.
@@ -55,7 +58,7 @@ pub(super) struct Tables {
 }
 
 /// Each name has several meanings only if it is a shared variant, or has been declared twice.
-pub(super) type Namespace<T> = FxHashMap<CompactString, SmallVec<[NameBinding<T>; 1]>>;
+pub(super) type Namespace<T> = Layered<CompactString, SmallVec<[NameBinding<T>; 1]>>;
 
 #[derive(Clone, Copy)]
 pub(super) struct NameBinding<T> {
@@ -187,6 +190,15 @@ impl Tables {
 
     pub(super) fn formula(&self, owner: Owner, field: FieldId) -> &[(Effect, Span)] {
         self.interface(owner).formulas.get(&field).map_or(&[], |checked| &checked.formula)
+    }
+
+    pub(super) fn keep_summaries(&mut self, new: Vec<(Routine, EffectSummary)>) {
+        for (routine, summary) in new {
+            if let Routine::AnyField(id, field) = routine {
+                self.any_fields.push((id, field));
+            }
+            self.summaries.insert(routine, summary);
+        }
     }
 
     pub(super) fn effects_of(&self, item: Item) -> &[(Effect, Span)] {

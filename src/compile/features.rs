@@ -15,7 +15,7 @@ pub(crate) enum Feature {
     Form,
     Grants,
     Prevents,
-    /// Time, or what happens to other creatures, can concern it.
+    /// What happens to other creatures can concern it.
     Alert,
     /// Of an application: it lasts until an event on a creature. `NOBODY` stands for any.
     Awaits(EventId, CreatureId),

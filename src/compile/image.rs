@@ -9,7 +9,7 @@ use super::attribute::{AttributeCode, SheetCode};
 use super::builder::Builder;
 use super::power::{LearnCode, UseCode};
 use super::status::StatusCode;
-use super::{Arg, Code, HandlerCode, Layout, Op, Role, StatusId, Watched, builder, script};
+use super::{Arg, Cells, Code, HandlerCode, Layout, Op, Role, StatusId, Watched, builder, script};
 use crate::check::Footprint;
 use crate::check::typed::{
     AttributeId, Body, ClauseKind, ConstId, Expr, FieldId, Function, FunctionId, Guard, HandlerId,
@@ -53,11 +53,11 @@ pub(crate) struct Image {
     pub(super) rewritten: FrozenVec<Vec<Expr>>,
 }
 
-struct Lazy<T>(Box<[OnceLock<Box<T>>]>);
+struct Lazy<T>(Cells<Box<T>>);
 
 impl<T> Lazy<T> {
     fn new(len: usize) -> Self {
-        Self((0..len).map(|_| OnceLock::new()).collect())
+        Self(Cells::new(len))
     }
 
     #[inline]

@@ -24,6 +24,8 @@ pub(crate) struct Layout {
     pub events: Vec<Listeners>,
     /// Each power's passives.
     pub passives: Vec<Vec<StatusId>>,
+    /// Of each power.
+    pub maintenance: Vec<Maintenance>,
     pub actions: Vec<PowerId>,
     /// Whether any status has a `highest`, or a `becomes`.
     pub has_ranks: bool,
@@ -75,6 +77,14 @@ pub(crate) struct Status {
     pub features: Features,
 }
 
+/// What a power's `maintain` has: a `while`, an `on any`, and upkeep that is due on an event.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Maintenance {
+    pub guarded: bool,
+    pub overhears: bool,
+    pub billed: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Listeners {
     pub refills: Vec<AttributeId>,
@@ -116,6 +126,7 @@ impl Layout {
             statuses: Vec::new(),
             events: vec![Listeners::default(); program.events.len()],
             passives: vec![Vec::new(); program.powers.len()],
+            maintenance: vec![Maintenance::default(); program.powers.len()],
             actions: program.powers.iter().filter(|(_, it)| it.action).map(|(id, _)| id).collect(),
             has_ranks: false,
 
@@ -287,8 +298,12 @@ impl Layout {
                 }
                 ClauseKind::Maintain(maintain) => {
                     self.add_handlers(&maintain.parts);
+                    let maintenance = &mut self.maintenance[power.index()];
+                    maintenance.guarded |= !maintain.guards.is_empty();
+                    maintenance.overhears |= maintain.parts.handlers.iter().any(|it| it.cue.any);
                     for (_, period) in &maintain.upkeep {
                         if let Period::Event(event) = period {
+                            maintenance.billed = true;
                             self.events[event.index()].upkeep = true;
                         }
                     }

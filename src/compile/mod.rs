@@ -5,6 +5,7 @@
 
 mod attribute;
 mod builder;
+mod cells;
 mod code;
 mod command;
 mod contest;
@@ -32,6 +33,7 @@ mod statement;
 mod status;
 mod steps;
 
+pub(crate) use cells::Cells;
 pub(crate) use code::{Code, Role};
 #[cfg(feature = "cli")]
 pub(crate) use coverage::{Point, points};

@@ -31,8 +31,9 @@ use crate::vm::{self, LogEntry};
 
 /// How many entries can be undone.
 const MOST_UNDOS: usize = 1_000;
-/// Each step may hold its own list of all the conditions and uses in play. Where those lists would
-/// come to more than this, fewer steps are kept, down to `FEWEST_UNDOS`.
+/// Each step may hold its own list of all the conditions and uses in play, and one that declares
+/// something holds its own layout and starting world. Where those would come to more items than
+/// this, fewer steps are kept, down to `FEWEST_UNDOS`.
 const MOST_REMEMBERED: usize = 250_000;
 const FEWEST_UNDOS: usize = 20;
 
@@ -199,11 +200,10 @@ impl Console {
         }
         let (checked, program) =
             (&self.session.rules.loaded.checked, &self.session.rules.engine.program);
-        let each =
-            self.session.declared.names_since(&before.declared).filter_map(|(name, replaces)| {
-                let again = if replaces { " again" } else { "" };
-                Some(format!("the {} `{name}`{again}", program.noun(checked.find(name)?)))
-            });
+        let each = self.session.declared.latest().filter_map(|(name, replaces)| {
+            let again = if replaces { " again" } else { "" };
+            Some(format!("the {} `{name}`{again}", program.noun(checked.find(name)?)))
+        });
         Some(listed(each, "and")).filter(|all| !all.is_empty()).map(|all| format!("declared {all}"))
     }
 
@@ -218,7 +218,12 @@ impl Console {
     }
 
     fn remember(&mut self, step: UndoStep) {
-        let size = 1 + step.session.world.conditions.len() + step.session.world.uses.len();
+        let Session { world, rules, .. } = &step.session;
+        let mut size = 1 + world.conditions.len() + world.uses.len();
+        if !rules.is_same(&self.session.rules) {
+            let vm::Engine { layout, program, .. } = &*rules.engine;
+            size += layout.statuses.len() + program.powers.len() + program.creatures.len();
+        }
         let room = (MOST_REMEMBERED / size).clamp(FEWEST_UNDOS, MOST_UNDOS);
         self.history.push_back(Arc::new(step));
         self.history.drain(..self.history.len().saturating_sub(room));

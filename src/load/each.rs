@@ -20,16 +20,18 @@ use crate::source::{FileId, library};
 /// How many programs one circle or one chain of imports is worth.
 const MOST_PROGRAMS: usize = 64;
 
-pub(super) struct RootProgram {
-    roots: Vec<FileId>,
+/// Programs that are each a start of one order.
+pub(super) struct Lineage {
     order: LoadOrder,
+    /// The length and the roots of each, longest first.
+    ends: Vec<(usize, Vec<FileId>)>,
 }
 
 /// Programs that share their first `length` files, which `stage` has checked, and the cut after.
 struct Branch {
     stage: CheckedPrefix,
     length: usize,
-    programs: Vec<RootProgram>,
+    programs: Vec<Lineage>,
 }
 
 /// One program for each file, or for each circle of imports, except that a file that stands `alone`
@@ -41,7 +43,7 @@ pub(super) fn programs(
     store: &Store,
     roots: &[FileId],
     alone: impl Fn(FileId) -> bool,
-) -> Vec<RootProgram> {
+) -> Vec<Lineage> {
     let heights = order::of(store, roots).heights(store);
     let is_high = |file| heights[&file] > MOST_PROGRAMS;
     let is_main = |file| Path::new(store.sources.get(file).name()).ends_with(library::MAIN);
@@ -61,7 +63,14 @@ pub(super) fn programs(
                 let chain = order.files.iter().filter(|&&it| is_high(it) && !alone(it));
                 roots.extend(chain.filter(|it| waiting.remove(it)));
             }
-            programs.push(RootProgram { roots, order });
+            let mut ends = vec![(order.files.len(), roots)];
+            for length in order.starts.iter().rev().map(|&it| it as usize) {
+                let file = order.files[length - 1];
+                if alone(file) && waiting.remove(&file) {
+                    ends.push((length, vec![file]));
+                }
+            }
+            programs.push(Lineage { order, ends });
         }
     }
     programs
@@ -69,7 +78,7 @@ pub(super) fn programs(
 
 pub(super) fn visit<T: Send>(
     store: &Store,
-    programs: Vec<RootProgram>,
+    programs: Vec<Lineage>,
     visit: impl Fn(&Loaded) -> T + Send + Sync,
 ) -> (Vec<T>, Vec<Diagnostic>) {
     let large =
@@ -91,15 +100,19 @@ pub(super) fn visit<T: Send>(
 }
 
 /// Groups programs by the files that come next after `length`.
-fn fork(stage: &CheckedPrefix, length: usize, programs: Vec<RootProgram>) -> Vec<Branch> {
-    let mut groups: BTreeMap<Vec<FileId>, Vec<RootProgram>> = BTreeMap::new();
+fn fork(stage: &CheckedPrefix, length: usize, programs: Vec<Lineage>) -> Vec<Branch> {
+    let mut groups: BTreeMap<Vec<FileId>, Vec<Lineage>> = BTreeMap::new();
     for program in programs {
         groups.entry(program.next_files(length).to_vec()).or_default().push(program);
     }
     groups.into_values().map(|programs| Branch { stage: stage.clone(), length, programs }).collect()
 }
 
-impl RootProgram {
+impl Lineage {
+    fn ends_at(&self, length: usize) -> bool {
+        self.ends.last().is_some_and(|it| it.0 == length)
+    }
+
     fn next_files(&self, length: usize) -> &[FileId] {
         &self.order.files[length..self.order.cut_after(length)]
     }
@@ -117,11 +130,13 @@ impl Branch {
         let end = self.shared_length();
         let files = &self.programs[0].order.files[self.length..end];
         let (stage, mut diagnostics) = self.stage.extend(store, files);
-        let (ended, longer): (Vec<_>, _) =
-            self.programs.into_iter().partition(|program| program.order.files.len() == end);
+        let mut longer = self.programs;
+        let ended: Vec<_> =
+            longer.iter_mut().filter_map(|it| it.ends.pop_if(|it| it.0 == end)).collect();
+        longer.retain(|it| !it.ends.is_empty());
         let mut visited = Vec::new();
-        for program in ended.into_iter().take_while(|_| !runaways.are_too_many()) {
-            let loaded = Loaded::new(stage.clone(), &store.sources, program.roots, diagnostics);
+        for (_, roots) in ended.into_iter().take_while(|_| !runaways.are_too_many()) {
+            let loaded = Loaded::new(stage.clone(), &store.sources, roots, diagnostics);
             runaways.note(&loaded.diagnostics);
             visited.push(visit(&loaded));
             diagnostics = loaded.diagnostics;
@@ -133,7 +148,7 @@ impl Branch {
         let mut length = self.length;
         loop {
             let next = self.programs[0].next_files(length);
-            if next.is_empty() || self.programs.iter().any(|it| it.next_files(length) != next) {
+            if self.programs.iter().any(|it| it.ends_at(length) || it.next_files(length) != next) {
                 return length;
             }
             length += next.len();

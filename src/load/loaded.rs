@@ -86,6 +86,7 @@ pub(crate) struct Loaded {
     pub roots: Vec<FileId>,
     /// A program with an error in any of its files cannot be played.
     pub has_errors: bool,
+    stage: CheckedPrefix,
     engine: OnceLock<Arc<Engine>>,
 }
 
@@ -97,9 +98,9 @@ impl Loaded {
         roots: Vec<FileId>,
         mut diagnostics: Vec<Diagnostic>,
     ) -> Self {
-        let CheckedPrefix { checked, has_errors, evaluation } = stage;
+        let (checked, has_errors) = (stage.checked.clone(), stage.has_errors);
         let mut engine = OnceLock::new();
-        let evaluation = evaluation.get_or_init(|| {
+        let evaluation = stage.evaluation.get_or_init(|| {
             let (built, mut found) = Engine::new(checked.program.clone(), sources.clone(), false);
             engine = Arc::new(built).into();
             found.retain(|it| !checked.allows(it));
@@ -112,7 +113,15 @@ impl Loaded {
         });
         let has_errors = has_errors || evaluation.iter().any(Diagnostic::is_error);
         let diagnostics = diagnostic::sorted(diagnostics, sources);
-        Self { checked, sources: sources.clone(), diagnostics, roots, has_errors, engine }
+        Self { checked, sources: sources.clone(), diagnostics, roots, has_errors, stage, engine }
+    }
+
+    /// The whole program that has `files` after these.
+    pub(super) fn extend(&self, store: &Store, files: &[FileId], roots: Vec<FileId>) -> Self {
+        let (stage, found) = self.stage.extend(store, files);
+        let is_evaluated = |it| self.stage.evaluation.get().is_some_and(|all| all.contains(it));
+        let earlier = self.diagnostics.iter().filter(|it| !is_evaluated(it)).cloned();
+        Self::new(stage, &store.sources, roots, earlier.chain(found).collect())
     }
 
     /// The program made ready to run, which is done once.

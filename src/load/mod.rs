@@ -55,6 +55,12 @@ impl Workspace {
         Loaded::new(stage, self.sources(), roots.to_vec(), diagnostics)
     }
 
+    /// As `load`, for a file whose first imports are the roots of `earlier`, at the cost of what it adds.
+    pub(crate) fn load_after(&self, earlier: &Loaded, file: FileId) -> Loaded {
+        let order = order::after(&self.store, &[file], |it| earlier.checked.file(it).is_some());
+        earlier.extend(&self.store, &order.files, vec![file])
+    }
+
     /// Checks each file against only what it imports. Gives each diagnostic once, sorted.
     pub fn check_each(&self, roots: &[FileId]) -> Vec<Diagnostic> {
         let programs = each::programs(&self.store, roots, |_| false);

@@ -11,11 +11,32 @@ pub(super) struct LoadOrder {
     /// Each length at which the files so far import nothing that comes later, and so can be
     /// checked by themselves. Rising; the last is the whole.
     pub cuts: Vec<u32>,
+    /// Each of the cuts at which the files so far are the order of the last of them, which is in no
+    /// circle. Rising.
+    pub starts: Vec<u32>,
 }
 
-/// Keeps its own stack, since a chain of imports may be any length.
+struct Visit<'s> {
+    file: FileId,
+    imports: &'s [FileId],
+    /// How many of them have been followed.
+    followed: usize,
+    /// Whether the order so far is the one that it would have given by itself.
+    leads: bool,
+}
+
 pub(super) fn of(store: &Store, roots: &[FileId]) -> LoadOrder {
-    let imports = |file| store.module(file).unit.imports.iter();
+    after(store, roots, |_| false)
+}
+
+/// Leaves out the files that `come_before`, whose imports do too. Keeps its own stack, since a chain
+/// of imports may be any length.
+pub(super) fn after(
+    store: &Store,
+    roots: &[FileId],
+    come_before: impl Fn(FileId) -> bool,
+) -> LoadOrder {
+    let imports = |file| &store.module(file).unit.imports[..];
     let mut order = LoadOrder::default();
     // Whether each file that has been met is in the order yet.
     let mut placed = FxHashMap::default();
@@ -26,24 +47,32 @@ pub(super) fn of(store: &Store, roots: &[FileId]) -> LoadOrder {
             continue;
         }
         placed.insert(root, false);
-        let mut stack = vec![(root, imports(root))];
-        while let Some((file, rest)) = stack.last_mut() {
-            let Some(&import) = rest.next() else {
-                placed.insert(*file, true);
-                awaited.remove(file);
-                order.files.push(*file);
+        let leads = order.files.is_empty();
+        let mut stack = vec![Visit { file: root, imports: imports(root), followed: 0, leads }];
+        while let Some(visit) = stack.last_mut() {
+            let (earlier, rest) = visit.imports.split_at(visit.followed);
+            let Some(&import) = rest.first() else {
+                placed.insert(visit.file, true);
+                let is_in_circle = awaited.remove(&visit.file);
+                order.files.push(visit.file);
                 if awaited.is_empty() {
-                    order.cuts.push(order.files.len() as u32);
+                    let length = order.files.len() as u32;
+                    order.cuts.push(length);
+                    order.starts.extend((visit.leads && !is_in_circle).then_some(length));
                 }
                 stack.pop();
                 continue;
             };
+            visit.followed += 1;
             match placed.get(&import) {
                 Some(true) => {}
                 Some(false) => _ = awaited.insert(import),
+                None if come_before(import) => {}
                 None => {
                     placed.insert(import, false);
-                    stack.push((import, imports(import)));
+                    let imports = imports(import);
+                    let leads = visit.leads && imports.starts_with(earlier);
+                    stack.push(Visit { file: import, imports, followed: 0, leads });
                 }
             }
         }

@@ -8,6 +8,7 @@ use compact_str::CompactString;
 use super::rules::Rules;
 use crate::diagnostic::state::StateWarning;
 use crate::diagnostic::{Diagnostic, Mistake};
+use crate::shared::{Layered, Paged, Shared};
 use crate::source::SourceFile;
 use crate::syntax::{self, ast};
 
@@ -18,7 +19,16 @@ const SOURCE: &str = "<declared in play>";
 pub(crate) struct ScriptDeclarations {
     /// The rules without any of it.
     pub files: Rules,
-    all: Arc<Vec<Arc<DeclarationText>>>,
+    all: Shared<Declarations>,
+}
+
+#[derive(Clone, Default)]
+struct Declarations {
+    texts: Paged<Arc<DeclarationText>>,
+    /// Where each key first stands.
+    positions: Layered<CompactString, usize>,
+    /// The position of each that the latest script made, and whether it replaced another.
+    latest: Vec<(usize, bool)>,
 }
 
 #[derive(Clone)]
@@ -34,9 +44,18 @@ struct DeclarationText {
 /// Rules, unless they hold an error, and what was found in checking them.
 type CheckedRules = (Option<Rules>, Vec<Diagnostic>);
 
+impl Declarations {
+    fn push(&mut self, new: DeclarationText) {
+        if self.positions.get(&new.key).is_none() {
+            self.positions.insert(new.key.clone(), self.texts.len());
+        }
+        self.texts.push(Arc::new(new));
+    }
+}
+
 impl ScriptDeclarations {
     pub(super) fn new(files: &Rules) -> Self {
-        Self { files: files.clone(), all: Arc::default() }
+        Self { files: files.clone(), all: Shared::default() }
     }
 
     /// Checks saved declarations on top of `files`. One whose name the files now declare gives way.
@@ -51,7 +70,7 @@ impl ScriptDeclarations {
                     let name = declaration.key.to_string();
                     found.push(StateWarning::DeclaredInFilesNow { name }.at(None));
                 } else {
-                    Arc::make_mut(&mut declared.all).push(Arc::new(declaration));
+                    declared.all.edit().push(declaration);
                 }
             }
         }
@@ -67,18 +86,12 @@ impl ScriptDeclarations {
         let text = |it: &Arc<DeclarationText>| {
             format!("{}{}{}", it.doc, if it.overrides { "override " } else { "" }, it.text)
         };
-        self.all.iter().map(text).collect()
+        self.all.texts.iter().map(text).collect()
     }
 
-    /// The key of each declaration that `earlier` lacks, and whether it replaces another.
-    pub(crate) fn names_since<'a>(
-        &'a self,
-        earlier: &'a Self,
-    ) -> impl Iterator<Item = (&'a str, bool)> {
-        self.all.iter().enumerate().filter_map(|(at, it)| match earlier.all.get(at) {
-            Some(old) if Arc::ptr_eq(old, it) => None,
-            old => Some((it.key.as_str(), old.is_some())),
-        })
+    /// The key of each declaration of the latest script that had any, and whether it replaces another.
+    pub(crate) fn latest(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.all.latest.iter().map(|&(at, replaces)| (self.all.texts[at].key.as_str(), replaces))
     }
 
     /// Adds a script's declarations to those that `rules` has. Each replaces an earlier one of its name.
@@ -88,23 +101,29 @@ impl ScriptDeclarations {
         source: &Arc<SourceFile>,
         file: ast::File,
     ) -> CheckedRules {
-        let (all, mut replaced) = (Arc::make_mut(&mut self.all), Vec::new());
-        let earlier = all.len();
+        let all = self.all.edit();
+        let earlier = all.texts.len();
+        all.latest.clear();
         for new in declarations(source, &file) {
-            let same = all[..earlier].iter().position(|it| it.key == new.key);
-            match same.filter(|at| !replaced.contains(at)) {
+            let same = all.positions.get(&new.key).copied();
+            match same.filter(|&at| at < earlier && !all.latest.contains(&(at, true))) {
                 Some(at) => {
-                    all[at] = Arc::new(DeclarationText { overrides: all[at].overrides, ..new });
-                    replaced.push(at);
+                    let overrides = all.texts[at].overrides;
+                    all.texts[at] = Arc::new(DeclarationText { overrides, ..new });
+                    all.latest.push((at, true));
                 }
-                None => all.push(Arc::new(new)),
+                None => {
+                    all.latest.push((all.texts.len(), false));
+                    all.push(new);
+                }
             }
         }
-        if replaced.is_empty() { rules.extended(source.clone(), file) } else { self.check() }
+        let replaces = all.latest.iter().any(|&(_, replaces)| replaces);
+        if replaces { self.check() } else { rules.extended(source.clone(), file) }
     }
 
     fn check(&self) -> CheckedRules {
-        if self.all.is_empty() {
+        if self.all.texts.len() == 0 {
             return (Some(self.files.clone()), Vec::new());
         }
         let source = self.files.sources().add(SOURCE, self.texts().join("\n"));

@@ -115,7 +115,7 @@ impl Rules {
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
         let file = workspace.add_parsed(source, declarations, &self.loaded.roots);
-        let loaded = workspace.load(&[file]);
+        let loaded = workspace.load_after(&self.loaded, file);
         drop(workspace);
         let mut found = loaded.diagnostics.clone();
         found.retain(|it| !self.warnings().contains(it));

@@ -11,6 +11,7 @@ use super::memo::is_portable;
 use super::{Applied, Beat, Handle, Shared, Timers, Until};
 use crate::check::typed::{CreatureId, EventId, Id};
 use crate::compile::{Bit, Feature, Features, Layout};
+use crate::shared::Paged;
 
 /// A position counts this many for each earlier bearer, which is more than can be in play.
 const ROW_ROOM: usize = 1 << 18;
@@ -20,6 +21,9 @@ pub(super) const MAX_BEARERS: usize = usize::MAX / ROW_ROOM;
 /// Up to this many, a search through the applications is too short to be counted as work.
 pub(super) const CROWD: usize = 1_024;
 
+/// The features whose rows are listed: `Rows::alert` and `Rows::timed`.
+const LISTED: [Feature; 2] = [Feature::Alert, Feature::Timed];
+
 /// In the order of their bearers, of `Applied::place`, and then as applied. A position holds until
 /// one is added or taken out.
 #[derive(Clone, Debug, Default)]
@@ -27,10 +31,12 @@ pub(crate) struct Applications(Shared<Rows>);
 
 #[derive(Clone, Debug, Default)]
 struct Rows {
-    all: Vec<Option<Shared<Row>>>,
+    all: Paged<Option<Shared<Row>>>,
     len: usize,
-    /// The rows that time or another creature's events can concern, sorted.
-    alert: Vec<usize>,
+    /// The rows that what happens to other creatures can concern, sorted.
+    alert: SmallVec<[u32; 12]>,
+    /// The rows that the passing of time can concern, sorted.
+    timed: SmallVec<[u32; 12]>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -49,6 +55,12 @@ impl Applied {
 
     pub(super) fn features(&self, layout: &Layout) -> Features {
         let mut features = layout.status(self.status).features;
+        self.note(&mut features);
+        features
+    }
+
+    /// Adds the features that it has besides those of its status.
+    fn note(&self, features: &mut Features) {
         for Until { event, of, .. } in &self.until {
             let event = event.unwrap_or(EventId::TURN_END);
             features.add(Feature::Awaits(event, *of));
@@ -58,8 +70,6 @@ impl Applied {
         let alerts = [
             (Feature::Guarded, !self.guards.is_empty()),
             (Feature::Tied, self.tied != Handle::NONE),
-            (Feature::Timed, self.timers.expiry.is_some() || !self.timers.beats.is_empty()),
-            (Feature::RunOut, self.timers.expiry.is_some_and(|it| it.left == 0)),
         ];
         for (feature, _) in alerts.into_iter().filter(|it| it.1) {
             features.add(feature);
@@ -68,7 +78,20 @@ impl Applied {
         if !self.guards.iter().flat_map(|it| &it.values).chain(&self.arguments).all(is_portable) {
             features.add(Feature::Holds);
         }
-        features
+        self.timers.note(features);
+    }
+}
+
+impl Timers {
+    #[inline]
+    fn note(&self, features: &mut Features) {
+        if self.expiry.is_some() || !self.beats.is_empty() {
+            features.add(Feature::Timed);
+        }
+        if self.expiry.is_some_and(|it| it.left == 0) {
+            features.add(Feature::RunOut);
+            features.add(Feature::Alert);
+        }
     }
 }
 
@@ -94,13 +117,14 @@ impl Applications {
         (0..self.0.all.len()).flat_map(|bearer| self.span(bearer))
     }
 
-    /// The bearers that may have a feature which makes a row alert.
+    /// The bearers that may be timed, or have a feature which makes a row alert.
     #[inline]
     pub(super) fn bearers(&self, feature: Bit) -> impl Iterator<Item = usize> {
-        self.0
-            .alert
+        let Rows { alert, timed, .. } = &*self.0;
+        let listed = if feature == Feature::Timed.into() { &timed[..] } else { &alert[..] };
+        listed
             .iter()
-            .copied()
+            .map(|&at| at as usize)
             .filter(move |&at| self.row(at).is_some_and(|it| it.features.has(feature)))
     }
 
@@ -126,7 +150,7 @@ impl Applications {
     /// The steps that it takes to look through the alert rows, unless they are sure to be few.
     pub(super) fn watching_steps(&self) -> usize {
         if self.len() > CROWD {
-            self.0.alert.iter().map(|&at| 1 + self.span(at).len()).sum::<usize>() / 8
+            self.0.alert.iter().map(|&at| 1 + self.span(at as usize).len()).sum::<usize>() / 8
         } else {
             0
         }
@@ -153,19 +177,22 @@ impl Applications {
         self.row(bearer).map_or(0..0, |row| bearer * ROW_ROOM..bearer * ROW_ROOM + row.list.len())
     }
 
-    /// Changes one row, and keeps the count and the list of alert rows true.
+    /// Changes one row, and keeps the count and the lists of rows true.
     fn edit<T>(&mut self, bearer: usize, change: impl FnOnce(&mut Row) -> T) -> T {
-        let Rows { all, len, alert } = self.0.edit();
-        all.resize_with(all.len().max(bearer + 1), || None);
-        let row = all[bearer].get_or_insert_default().edit();
+        let Rows { all, len, alert, timed } = self.0.edit();
+        let row = all.reach(bearer).get_or_insert_default().edit();
         *len -= row.list.len();
+        let were_listed = LISTED.map(|feature| row.features.has(feature));
         let result = change(row);
         *len += row.list.len();
         row.signature = OnceLock::new();
-        match (alert.binary_search(&bearer), row.features.has(Feature::Alert)) {
-            (Err(at), true) => alert.insert(at, bearer),
-            (Ok(at), false) => _ = alert.remove(at),
-            _ => {}
+        for ((list, feature), was) in [alert, timed].into_iter().zip(LISTED).zip(were_listed) {
+            if row.features.has(feature) != was {
+                match list.binary_search(&(bearer as u32)) {
+                    Err(at) => list.insert(at, bearer as u32),
+                    Ok(at) => _ = list.remove(at),
+                }
+            }
         }
         all[bearer].take_if(|row| row.list.is_empty());
         result
@@ -209,32 +236,29 @@ impl Applications {
         self[borne.clone()].iter().rposition(|it| it.handle == handle).map(|at| borne.start + at)
     }
 
-    pub(crate) fn set_beats(&mut self, at: usize, beats: SmallVec<[Beat; 1]>) {
+    /// Changes one application, but never its status.
+    fn edit_at(&mut self, at: usize, change: impl FnOnce(&mut Applied)) {
         self.edit(at / ROW_ROOM, |row| {
-            if !beats.is_empty() {
-                row.features.add(Feature::Timed);
-                row.features.add(Feature::Alert);
-            }
-            row.list[at % ROW_ROOM].timers.beats = beats;
+            let applied = &mut row.list[at % ROW_ROOM];
+            change(applied);
+            applied.note(&mut row.features);
         });
+    }
+
+    pub(crate) fn set_beats(&mut self, at: usize, beats: SmallVec<[Beat; 1]>) {
+        self.edit_at(at, |it| it.timers.beats = beats);
     }
 
     pub(super) fn set_arguments(&mut self, at: usize, from: Applied) {
-        self.edit(at / ROW_ROOM, |row| {
-            let applied = &mut row.list[at % ROW_ROOM];
-            (applied.arguments, applied.rank) = (from.arguments, from.rank);
-            if !applied.arguments.iter().all(is_portable) {
-                row.features.add(Feature::Holds);
-            }
-        });
+        self.edit_at(at, |it| (it.arguments, it.rank) = (from.arguments, from.rank));
     }
 
     pub(super) fn edit_until(&mut self, at: usize, change: impl FnOnce(&mut [Until])) {
-        self.edit(at / ROW_ROOM, |row| change(&mut row.list[at % ROW_ROOM].until));
+        self.edit_at(at, |it| change(&mut it.until));
     }
 
     pub(super) fn edit_timers_at(&mut self, at: usize, change: impl FnOnce(&mut Timers)) {
-        self.edit(at / ROW_ROOM, |row| change(&mut row.list[at % ROW_ROOM].timers));
+        self.edit_at(at, |it| change(&mut it.timers));
     }
 
     /// Changes the timers of each row in which some are `wanted`.
@@ -247,9 +271,9 @@ impl Applications {
         let rows = rows.filter(|&at| self.placed(at).any(|(_, it)| wanted(&it.timers)));
         for bearer in rows.collect::<SmallVec<[_; 8]>>() {
             self.edit(bearer, |row| {
-                row.list.iter_mut().for_each(|it| change(&mut it.timers));
-                if row.list.iter().any(|it| it.timers.expiry.is_some_and(|it| it.left == 0)) {
-                    row.features.add(Feature::RunOut);
+                for applied in &mut row.list {
+                    change(&mut applied.timers);
+                    applied.timers.note(&mut row.features);
                 }
             });
         }

@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::counter::is_safe_shift;
 use super::events::Billing;
 use super::machine::Registers;
+use super::maintained::Key;
 use super::memo::Probe;
 use super::task::{Holder, Reason};
 use super::{
@@ -31,6 +32,13 @@ pub(super) enum Expiring {
     Unanchored,
 }
 
+/// Where some timers stand: among the uses, or among the conditions. They fall due in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Place {
+    Use(usize),
+    Condition(usize),
+}
+
 /// Time that has still to pass.
 #[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Passing {
@@ -54,7 +62,7 @@ impl Until {
 }
 
 impl Timers {
-    fn deadlines(&self) -> impl Iterator<Item = i64> {
+    pub(super) fn deadlines(&self) -> impl Iterator<Item = i64> {
         self.expiry.iter().map(|expiry| expiry.left).chain(self.beats.iter().map(|beat| beat.left))
     }
 
@@ -62,13 +70,17 @@ impl Timers {
         self.deadlines().any(is_running)
     }
 
-    fn count_down(&mut self, ticks: i64) {
+    pub(super) fn running(&mut self) -> impl Iterator<Item = &mut i64> {
         let expiry = self.expiry.iter_mut().map(|expiry| &mut expiry.left);
         let all = expiry.chain(self.beats.iter_mut().map(|beat| &mut beat.left));
-        all.filter(|left| is_running(**left)).for_each(|left| *left -= ticks);
+        all.filter(|left| is_running(**left))
     }
 
-    fn has_run_out(&self, due: Expiring) -> bool {
+    fn count_down(&mut self, ticks: i64) {
+        self.running().for_each(|left| *left -= ticks);
+    }
+
+    pub(super) fn has_run_out(&self, due: Expiring) -> bool {
         self.expiry.is_some_and(|Expiry { left, anchor }| {
             left == 0
                 && (due == Expiring::All
@@ -77,13 +89,13 @@ impl Timers {
     }
 }
 
-fn is_running(left: i64) -> bool {
+pub(super) fn is_running(left: i64) -> bool {
     (1..UNBOUNDED).contains(&left)
 }
 
 impl World {
     /// A dry run is not told of this search, for which `Probe::Due` stands.
-    fn timers(&self) -> impl Iterator<Item = (Holder, &Timers)> {
+    pub(super) fn timers(&self) -> impl Iterator<Item = (Holder, &Timers)> {
         self.timers_among(self.conditions.near(Feature::Timed))
     }
 
@@ -96,8 +108,48 @@ impl World {
         uses.chain(near.map(|(_, it)| (it.holder(), &it.timers)))
     }
 
+    /// Where its timers stand, unless it has ended.
+    pub(super) fn place(&self, holder: Holder) -> Option<Place> {
+        match holder {
+            Holder::Use(handle) => self.find_use(handle).map(Place::Use),
+            Holder::Condition(bearer, handle) => self.find(bearer, handle).map(Place::Condition),
+        }
+    }
+
+    pub(super) fn timers_at(&self, place: Place) -> &Timers {
+        match place {
+            Place::Use(at) => &self.uses[at].timers,
+            Place::Condition(at) => &self.conditions[at].timers,
+        }
+    }
+
+    pub(super) fn edit_timers_at(&mut self, place: Place, change: impl FnOnce(&mut Timers)) {
+        match place {
+            Place::Use(at) => change(&mut self.uses.edit()[at].timers),
+            Place::Condition(at) => self.conditions.edit_timers_at(at, change),
+        }
+    }
+
+    /// Counts down the timers of applications and uses. A use that `ages` grows older.
+    pub(super) fn count_down(&mut self, ticks: i64, ages: impl Fn(&Active) -> bool) {
+        self.conditions.edit_timers(Timers::is_running, |it| it.count_down(ticks));
+        if self.conditions.bearers(Feature::RunOut.into()).next().is_some() {
+            self.history.features.add(Feature::RunOut);
+        }
+        if self.uses.iter().any(|it| it.timers.is_running() || ages(it)) {
+            for active in self.uses.edit().iter_mut() {
+                active.timers.count_down(ticks);
+                active.elapsed += if ages(active) { ticks } else { 0 };
+            }
+        }
+    }
+
     pub(super) fn add_acted(&mut self, who: CreatureId) {
-        if !self.acted.contains(&who) {
+        if self.acted.spilled() {
+            if let Err(at) = self.acted.binary_search(&who) {
+                self.acted.insert(at, who);
+            }
+        } else if !self.acted.contains(&who) {
             // For so few, a call to move them would cost more than this.
             let last = self
                 .acted
@@ -135,13 +187,16 @@ impl World {
 
     /// The time until each deadline.
     pub(crate) fn deadlines(&self) -> impl Iterator<Item = i64> {
-        let spent = self.spent.iter().filter_map(|it| {
-            if let Recovery::After(left) = it.recovery { Some(left) } else { None }
-        });
-        self.timers()
-            .flat_map(|(_, timers)| timers.deadlines())
-            .chain(spent)
-            .filter(|&left| is_running(left))
+        let timers = self.timers().flat_map(|(_, timers)| timers.deadlines());
+        timers.filter(|&left| is_running(left)).chain(self.recoveries())
+    }
+
+    /// The time until each spent use comes back by itself.
+    fn recoveries(&self) -> impl Iterator<Item = i64> {
+        self.spent.iter().filter_map(|it| match it.recovery {
+            Recovery::After(left) if is_running(left) => Some(left),
+            _ => None,
+        })
     }
 }
 
@@ -266,9 +321,13 @@ impl<'a> Machine<'a> {
         let ending = timers.filter(|(_, timers)| timers.has_run_out(due));
         let ending: SmallVec<[Task; 2]> =
             ending.map(|(holder, _)| Task::End(holder, Reason::Expired)).collect();
-        if !ending.is_empty() {
+        self.schedule_ends(ending);
+    }
+
+    pub(super) fn schedule_ends(&mut self, ends: SmallVec<[Task; 2]>) {
+        if !ends.is_empty() {
             self.tasks.push(Task::Settle);
-            self.schedule(ending);
+            self.schedule(ends);
         }
     }
 
@@ -294,7 +353,13 @@ impl<'a> Machine<'a> {
         let round = self.round_ticks()?;
         self.pin_timers(left)?;
         self.counters.profile.iter_mut().for_each(|profile| profile.round = round);
-        let mut step = self.world.deadlines().fold(left, i64::min);
+        if self.log.is_some() && waited.is_some_and(|waited| waited > 0) {
+            self.world.open_agenda();
+        }
+        let mut step = match self.world.next_on_agenda() {
+            Some(next) => self.world.recoveries().fold(left.min(next), i64::min),
+            None => self.world.deadlines().fold(left, i64::min),
+        };
         let mut paid = None;
         if let Some(waited) = waited {
             let is_pending = waited < round || self.is_round_pending()?;
@@ -317,6 +382,9 @@ impl<'a> Machine<'a> {
         let rest = Passing { left: left - step, waited: waited.map(|waited| waited + step) };
         let told = rest.waited.filter(|_| self.log.is_some());
         told.inspect(|&waited| self.narrate(|log| log.open_moment(waited)));
+        if rest.left == 0 {
+            self.world.close_agenda();
+        }
         self.advance(step)?;
         if rest.left > 0 {
             self.tasks.push(Task::Pass(rest));
@@ -329,13 +397,14 @@ impl<'a> Machine<'a> {
             self.tasks.push(Task::RoundWaited);
         }
         self.tasks.push(Task::Settle);
-        self.schedule_beats();
         let ends_round = waited.is_none() && rest.left == 0;
-        self.tasks.push(Task::Expire(if ends_round {
-            Expiring::Unanchored
+        if self.world.history.agenda.is_some() {
+            self.schedule_due();
         } else {
-            Expiring::All
-        }));
+            self.schedule_beats();
+            let due = if ends_round { Expiring::Unanchored } else { Expiring::All };
+            self.tasks.push(Task::Expire(due));
+        }
         if ends_round {
             self.narrate(|log| log.write(LogKind::Time, "A new round begins".into()));
         }
@@ -376,32 +445,28 @@ impl<'a> Machine<'a> {
 
     fn advance(&mut self, ticks: i64) -> Flow<'a> {
         self.move_clock(ticks)?;
-        let World { conditions, uses, spent, .. } = &self.world;
-        self.charge(4 + conditions.len() + uses.len() + spent.len())?;
+        let World { conditions, uses, spent, history, .. } = &mut self.world;
+        if let Some(agenda) = &mut history.agenda {
+            let steps = 4 + agenda.edit().advance(ticks) + spent.len();
+            self.count_recoveries_down(ticks);
+            return self.charge(steps);
+        }
+        let steps = 4 + conditions.len() + uses.len() + spent.len();
+        self.charge(steps)?;
         self.count_down(ticks);
         self.count_timers_down(ticks);
         Ok(())
     }
 
     pub(super) fn count_down(&mut self, ticks: i64) {
-        self.world.conditions.edit_timers(Timers::is_running, |it| it.count_down(ticks));
-        if self.world.conditions.bearers(Feature::RunOut.into()).next().is_some() {
-            self.world.history.features.add(Feature::RunOut);
-        }
         let (image, all_age) = (self.image, !self.omits(Omitted::Ages));
         let ages = |it: &Active| all_age || image.using(it.this.mode).maintain.reads_elapsed;
-        if self.world.uses.iter().any(|it| it.timers.is_running() || ages(it)) {
-            for active in self.world.uses.edit() {
-                active.timers.count_down(ticks);
-                active.elapsed += if ages(active) { ticks } else { 0 };
-            }
-        }
-        if self
-            .world
-            .spent
-            .iter()
-            .any(|it| matches!(it.recovery, Recovery::After(left) if is_running(left)))
-        {
+        self.world.count_down(ticks, ages);
+        self.count_recoveries_down(ticks);
+    }
+
+    fn count_recoveries_down(&mut self, ticks: i64) {
+        if self.world.recoveries().next().is_some() {
             for spent in self.world.spent.edit() {
                 match &mut spent.recovery {
                     Recovery::After(left) if is_running(*left) => *left -= ticks,
@@ -497,7 +562,7 @@ impl<'a> Machine<'a> {
     /// A round of a wait: no one takes a turn, but what lasts for one is over, and upkeep is due.
     pub(super) fn round_waited(&mut self) {
         self.tasks.push(Task::Settle);
-        self.schedule_upkeep(|_, event| EACH_ROUND.contains(&event));
+        self.schedule_upkeep(Key::Billed, |_, event| EACH_ROUND.contains(&event));
         self.finish_event(Feature::Alert, Until::is_each_round);
         let refills = |event: &EventId| !self.layout().events[event.index()].refills.is_empty();
         let named =

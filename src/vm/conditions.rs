@@ -116,9 +116,9 @@ impl<'a> Machine<'a> {
         }
         self.complete(&mut all)?;
 
-        let (status, handle) = (all[0].status, all[0].handle);
+        let (status, handle, lag) = (all[0].status, all[0].handle, self.world.lag());
         let is_same = |it: &&Applied| {
-            it.source == source && it.parent == Handle::NONE && all[0].supersedes(it)
+            it.source == source && it.parent == Handle::NONE && all[0].supersedes(it, lag)
         };
         let replaced = match self.layout().status(status).stacks {
             true => None,

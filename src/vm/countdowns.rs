@@ -5,6 +5,7 @@
 //!
 //! A plan has a few such counters, and each goes to whichever timer needs one next.
 
+use super::clock::Place;
 use super::counter::is_safe_shift;
 use super::{Address, Flow, Machine, Shift, Timers, UNBOUNDED, Value, World};
 use crate::check::typed::Comparison;
@@ -12,13 +13,6 @@ use crate::compile::Feature;
 
 fn mark(counter: usize) -> i64 {
     UNBOUNDED + 1 + counter as i64
-}
-
-/// Where some timers stand: among the uses, or among the conditions.
-#[derive(Clone, Copy)]
-enum Place {
-    Use(usize),
-    Condition(usize),
 }
 
 impl World {
@@ -35,11 +29,7 @@ impl World {
     }
 
     fn set_time_left(&mut self, place: Place, left: i64) {
-        let set = |timers: &mut Timers| timers.expiry.iter_mut().for_each(|it| it.left = left);
-        match place {
-            Place::Use(at) => set(&mut self.uses.edit()[at].timers),
-            Place::Condition(at) => self.conditions.edit_timers_at(at, set),
-        }
+        self.edit_timers_at(place, |it| it.expiry.iter_mut().for_each(|it| it.left = left));
     }
 
     /// What to hand over for a timer's counter. A free one is taken by a timer with more than

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Value, World};
 use crate::check::typed::{CreatureId, Heading, PowerId, Program, Sheet, SheetId, TemplateId};
-use crate::compile::{Image, Layout, Mode};
+use crate::compile::{Cells, Image, Layout, Mode};
 use crate::source::{Sources, Span};
 
 pub(crate) struct Engine {
@@ -20,12 +20,12 @@ pub(crate) struct Engine {
     /// The world of the declared characters.
     pub start: World,
     /// Each is worked out when it is first read.
-    pub(super) consts: Box<[OnceLock<Value>]>,
+    pub(super) consts: Cells<Value>,
     pub(super) round: OnceLock<Value>,
     /// `[]`.
     pub(super) empty: Value,
     pub(super) no_fields: Arc<Vec<Value>>,
-    pub(super) prototypes: Box<[OnceLock<World>]>,
+    pub(super) prototypes: Cells<World>,
     /// By tag: the template and the name of each creature that any play has spawned.
     spawned: FrozenVec<Box<(TemplateId, Heading)>>,
     tags: Mutex<FxHashMap<(TemplateId, usize), usize>>,
@@ -100,11 +100,11 @@ impl Engine {
             quiet: Image::new(program.clone(), layout.clone(), Mode::Quiet, covering),
             deciding: OnceLock::new(),
             start: World::default(),
-            consts: (0..program.consts.len()).map(|_| OnceLock::new()).collect(),
+            consts: Cells::new(program.consts.len()),
             round: OnceLock::new(),
             empty: Value::list([]),
             no_fields: Arc::default(),
-            prototypes: (0..program.templates.len()).map(|_| OnceLock::new()).collect(),
+            prototypes: Cells::new(program.templates.len()),
             spawned: FrozenVec::new(),
             tags: Mutex::default(),
             reached: Mutex::default(),

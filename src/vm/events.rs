@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::maintained::Key;
 use super::memo::Probe;
 use super::task::{Holder, Reason};
 use super::{Active, Flow, Machine, Spent, Task, Until, Value};
@@ -136,14 +137,14 @@ impl<'a> Machine<'a> {
     /// Whether steps 1 to 4 of an event may have anything to do, as things stand.
     fn concerns(&self, event: EventId, subject: CreatureId) -> bool {
         let Listeners { refills, upkeep, triggers, held, rules, .. } = self.listeners(event);
-        let handles = |it: &Active| {
+        let handles = |(_, it): (usize, &Active)| {
             let handlers = &self.image.using(it.this.mode).maintain.parts.handlers;
             handlers.iter().any(|on| on.event == event && (on.any || it.this.owner == subject))
         };
         let is_held = || {
             self.world.may_bear(subject, Feature::Handles(event))
                 || self.world.bearers(Feature::Overhears(event)).next().is_some()
-                || self.world.uses.iter().any(handles)
+                || self.world.uses.near([Key::Owner(subject), Key::Overhears]).any(handles)
         };
         !rules.is_empty()
             || !refills.is_empty()
@@ -177,7 +178,9 @@ impl<'a> Machine<'a> {
         self.tasks.extend(listeners.held.then_some(Task::FindHandlers));
         self.tasks.extend((!listeners.triggers.is_empty()).then_some(Task::FindTriggers));
         if listeners.upkeep && billing == Billing::Charged {
-            self.schedule_upkeep(|owner, due| owner == subject && due == event);
+            self.schedule_upkeep(Key::Owner(subject), |owner, due| {
+                owner == subject && due == event
+            });
         }
         if !listeners.refills.is_empty() || self.has_spent(subject, event) {
             self.tasks.push(Task::Reset(subject, event));
@@ -297,10 +300,10 @@ impl<'a> Machine<'a> {
         self.world.spent.edit().retain(|spent| !regained(spent));
     }
 
-    /// `due` is given the owner of each maintained use, and an event that it pays on.
-    pub(super) fn schedule_upkeep(&mut self, due: impl Fn(CreatureId, EventId) -> bool) {
+    /// `due` is given the owner of each maintained use with the key, and an event that it pays on.
+    pub(super) fn schedule_upkeep(&mut self, key: Key, due: impl Fn(CreatureId, EventId) -> bool) {
         let mut tasks = Tasks::new();
-        for Active { this, .. } in self.world.uses.iter() {
+        for (_, Active { this, .. }) in self.world.uses.near([key]) {
             for (position, upkeep) in self.image.using(this.mode).maintain.upkeep.iter().enumerate()
             {
                 if matches!(upkeep.due, Due::Event(event) if due(this.owner, event)) {
@@ -367,8 +370,9 @@ impl<'a> Machine<'a> {
                 );
             }
         }
-        let uses = self.world.uses.iter().filter(|it| overheard || it.this.owner == subject);
-        for Active { this, .. } in uses {
+        let uses = self.world.uses.near([Key::Owner(subject), Key::Overhears]);
+        for (_, Active { this, .. }) in uses.filter(|it| overheard || it.1.this.owner == subject) {
+            steps += 1;
             let handlers = &self.image.using(this.mode).maintain.parts.handlers;
             listen(
                 this.owner,
@@ -381,6 +385,6 @@ impl<'a> Machine<'a> {
         self.schedule(
             found.into_iter().map(|(.., holder, position)| Task::Handle(holder, position)),
         );
-        self.charge(steps + self.world.uses.len() / 8)
+        self.charge(steps)
     }
 }

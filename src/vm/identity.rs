@@ -13,9 +13,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::shared::fingerprint;
 use super::task::Holder;
 use super::{Active, Applied, Handle, Omitted, Order, SymbolicMachine, Task, Value, World};
+use crate::shared::fingerprint;
 
 /// Numbers handles as they are first met, so that equal structures get equal numbers.
 #[derive(Default)]

@@ -172,6 +172,7 @@ impl<'a> Machine<'a> {
         mut world: World,
         variables: &[Value],
     ) -> Self {
+        world.close_agenda();
         if !std::ptr::eq(image, &engine.logged) {
             world.written = Written::default();
             world.history.features.forget_assignments();

@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::clock::EACH_ROUND;
 use super::machine::Registers;
+use super::maintained::Key;
 use super::memo::Probe;
 use super::narrator::Payment;
 use super::task::{Holder, Reason};
@@ -71,7 +72,9 @@ impl<'a> Machine<'a> {
         if active.timers.expiry.is_some_and(|expiry| expiry.left == 0) {
             self.tasks.push(Task::End(Holder::Use(this.active), Reason::Expired));
         }
-        self.world.uses.edit().push(active);
+        self.world.enter_timers(Holder::Use(this.active), &mut active.timers);
+        active.elapsed -= self.world.lag();
+        self.world.uses.edit().push(active, &self.engine.layout);
         self.statuses_changed(this.owner);
         Ok(())
     }
@@ -101,17 +104,13 @@ impl<'a> Machine<'a> {
             _ => None,
         });
         let active = self.world.find_use(this.active).map(|at| &self.world.uses[at]).or(ended);
-        Ok(seconds(active.map_or(0, |active| active.elapsed)))
+        Ok(seconds(active.map_or(0, |active| active.elapsed + self.world.lag())))
     }
 
     pub(super) fn maintained_list(&mut self, of: CreatureId, filter: &Type) -> Flow<'a, Value> {
-        let uses = self
-            .world
-            .uses
-            .iter()
-            .filter(|it| it.this.owner == of && self.fits(it.this.power, filter));
+        let uses = self.world.uses.of(of).filter(|it| self.fits(it.this.power, filter));
         let uses = uses.map(|it| Value::Power(it.this)).collect();
-        self.charge(self.world.uses.len())?;
+        self.charge(self.world.uses.near([Key::Owner(of)]).count())?;
         self.list(uses)
     }
 
@@ -139,13 +138,7 @@ impl<'a> Machine<'a> {
         let aimed = |it: &&Active| {
             targets.is_empty() || it.targets().iter().any(|target| targets.contains(target))
         };
-        let uses = self
-            .world
-            .uses
-            .iter()
-            .filter(|it| it.this.owner == power.owner)
-            .filter(chosen)
-            .filter(aimed);
+        let uses = self.world.uses.of(power.owner).filter(chosen).filter(aimed);
         let ends: SmallVec<[Task; 2]> =
             uses.map(|it| Task::End(Holder::Use(it.this.active), Reason::Dropped)).collect();
         if ends.is_empty() && power.active == Handle::NONE {
@@ -193,7 +186,7 @@ impl<'a> Machine<'a> {
         if let Some(holder) = self.lapsed()? {
             self.schedule([Task::End(holder, Reason::Lapsed), Task::Settle]);
         }
-        self.charge(self.world.conditions.watching_steps() + self.world.uses.len() / 8)
+        self.charge(self.world.conditions.watching_steps() + self.world.uses.watching_steps())
     }
 
     pub(super) fn holds(&mut self, when: &Guarded) -> Flow<'a, bool> {
@@ -218,7 +211,9 @@ impl<'a> Machine<'a> {
     }
 
     fn lapsed(&mut self) -> Flow<'a, Option<Holder>> {
-        for at in 0..self.world.uses.len() {
+        let mut from = 0;
+        while let Some(at) = self.world.uses.next(&[Key::Guarded], from) {
+            from = at + 1;
             for guard in &self.maintain_code(&self.world.uses[at]).guards {
                 if !self.test_guard(&guard.code, |this| this.world.uses[at].frame())? {
                     return Ok(Some(Holder::Use(self.world.uses[at].this.active)));
@@ -243,7 +238,7 @@ impl<'a> Machine<'a> {
 
     /// Each upkeep that is due every turn or round, with where its use stands.
     fn upkeep_each_round(&self) -> impl Iterator<Item = (usize, &'a Upkeep)> {
-        let all = self.world.uses.iter().enumerate();
+        let all = self.world.uses.near([Key::Billed]);
         all.flat_map(|(at, active)| {
             self.maintain_code(active).upkeep.iter().map(move |upkeep| (at, upkeep))
         })
@@ -263,7 +258,8 @@ impl<'a> Machine<'a> {
 
     /// What every `while` in play reads, and every bound.
     pub(super) fn standing_reads(&self) -> impl Iterator<Item = &Footprint> {
-        let of_uses = self.world.uses.iter().flat_map(|active| &self.maintain_code(active).guards);
+        let of_uses =
+            self.world.uses.near([Key::Guarded]).flat_map(|(_, it)| &self.maintain_code(it).guards);
         let guards = self.world.near(Feature::Guarded).flat_map(|(_, it)| &it.guards);
         let all = of_uses.chain(guards.map(|it| self.image.guard(&it.guard)));
         all.map(|it| &it.footprint).chain([&self.layout().bounds])

@@ -12,6 +12,7 @@
 //! `Machine` only interprets. Beside it, a `Narrator` words the log, `setup` builds the sheets, an
 //! `Inspector` answers questions about a world, and a `SymbolicMachine` serves odds.
 
+mod agenda;
 mod applications;
 mod clock;
 mod conditions;
@@ -32,6 +33,7 @@ mod lists;
 mod log;
 mod machine;
 mod maintain;
+mod maintained;
 mod memo;
 mod modifiers;
 mod narrator;
@@ -48,7 +50,6 @@ mod roll;
 mod roll_events;
 mod roll_log;
 mod setup;
-mod shared;
 mod show;
 mod slots;
 mod spawning;
@@ -76,7 +77,6 @@ pub(crate) use phases::{Epoch, Phase};
 pub(crate) use pools::{PendingPools, PoolSolver};
 pub(crate) use ranking::{Keying, Sorting};
 pub(crate) use roll::PendingRoll;
-pub(crate) use shared::{Shared, fingerprint};
 pub(crate) use slots::Slot;
 pub(crate) use symbolic::SymbolicMachine;
 pub(crate) use tracing::CLOCK_REACH;
@@ -90,3 +90,5 @@ pub(crate) use written::{Lesson, Written};
 
 use machine::{Flow, Signal};
 use task::Task;
+
+pub(crate) use crate::shared::{Shared, fingerprint};

@@ -63,10 +63,10 @@ impl<'a> Machine<'a> {
 
 impl Applied {
     /// Whether, from the same source, it leaves an earlier application nothing to do. A weaker one
-    /// does not, nor does any that may end sooner.
-    pub(super) fn supersedes(&self, earlier: &Self) -> bool {
+    /// does not, nor does any that may end sooner. It is not yet in play, so its timer lacks the `lag`.
+    pub(super) fn supersedes(&self, earlier: &Self, lag: i64) -> bool {
         let left = |it: &Self| it.timers.expiry.map_or(i64::MAX, |expiry| expiry.left);
-        let outlasts = left(self) >= left(earlier)
+        let outlasts = left(self).saturating_add(lag) >= left(earlier)
             && self.tied == Handle::NONE
             && self.guards.is_empty()
             && self.until.iter().all(|it| earlier.until.contains(it));

@@ -3,15 +3,13 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
-use super::{Known, Shared};
+use super::Known;
 use crate::check::typed::PowerId;
-
-/// Each `learns` is made on a copy, in case it is refused, and copies only one page of this many.
-pub(super) const PAGE: usize = 64;
+use crate::shared::Paged;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Repertoire {
-    pages: Vec<Shared<Vec<Known>>>,
+    all: Paged<Known>,
     /// Each power with its position, sorted.
     index: Vec<(PowerId, u32)>,
 }
@@ -22,7 +20,7 @@ impl Repertoire {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Known> + Clone {
-        self.pages.iter().flat_map(|page| page.iter())
+        self.all.iter()
     }
 
     /// Where each copy of a power stands.
@@ -33,28 +31,23 @@ impl Repertoire {
 
     pub(super) fn push(&mut self, known: Known) {
         let (position, power) = (self.len(), known.power);
-        self.pages.resize_with(position / PAGE + 1, Shared::default);
-        self.pages[position / PAGE].edit().push(known);
+        self.all.push(known);
         let at = self.index.partition_point(|&(it, _)| it <= power);
         self.index.insert(at, (power, position as u32));
     }
 
     /// For changing its training or choices, never its power.
     pub(super) fn at_mut(&mut self, at: usize) -> &mut Known {
-        &mut self.pages[at / PAGE].edit()[at % PAGE]
+        &mut self.all[at]
     }
 }
 
 impl FromIterator<Known> for Repertoire {
     fn from_iter<I: IntoIterator<Item = Known>>(all: I) -> Self {
-        let (mut all, mut pages) = (all.into_iter().peekable(), Vec::new());
-        while all.peek().is_some() {
-            pages.push(Shared::new(Vec::from_iter(all.by_ref().take(PAGE))));
-        }
-        let powers = pages.iter().flat_map(|page| page.iter()).map(|known| known.power);
-        let mut index: Vec<_> = powers.zip(0..).collect();
+        let all = Paged::from_iter(all);
+        let mut index: Vec<_> = all.iter().map(|known| known.power).zip(0..).collect();
         index.sort_unstable();
-        Self { pages, index }
+        Self { all, index }
     }
 }
 
@@ -63,12 +56,12 @@ impl Index<usize> for Repertoire {
 
     #[inline]
     fn index(&self, at: usize) -> &Known {
-        &self.pages[at / PAGE][at % PAGE]
+        &self.all[at]
     }
 }
 
 impl Hash for Repertoire {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.pages.hash(state);
+        self.all.hash(state);
     }
 }

@@ -63,10 +63,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         let World { uses, conditions, .. } = &self.world;
-        let uses = uses
-            .iter()
-            .filter(|it| it.this.owner == who)
-            .map(|it| Task::End(Holder::Use(it.this.active), Reason::Lapsed));
+        let uses = uses.of(who).map(|it| Task::End(Holder::Use(it.this.active), Reason::Lapsed));
         let is_applied = |it: &&Applied| {
             it.parent == Handle::NONE
                 && self.passive_of(it).is_none()
@@ -97,7 +94,9 @@ impl<'a> Machine<'a> {
         });
         let world = &mut self.world;
         world.borne(who).rev().for_each(|at| _ = world.conditions.remove(at, &self.engine.layout));
-        world.uses.edit().retain(|it| it.this.owner != who);
+        while let Some(at) = world.uses.iter().position(|it| it.this.owner == who) {
+            world.uses.edit().remove(at);
+        }
         world.spent.edit().retain(|it| it.owner != who && it.target != who);
         world.roster.edit().retain(|&it| it != who);
         world.acted.retain(|it| *it != who);

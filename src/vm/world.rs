@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::agenda::Agenda;
 use super::applications::Applications;
+use super::maintained::Maintained;
 use super::memo::{Overlay, Probe};
 use super::repertoire::Repertoire;
 use super::{Handle, PowerValue, Shared, Value, Written, fingerprint};
@@ -16,6 +18,7 @@ use crate::check::typed::{
     AttributeId, ChoiceId, CreatureId, EventId, Guard, Id, PowerId, RollField, SheetId, UseVarId,
 };
 use crate::compile::{Feature, Features, Layout, StatusId};
+use crate::shared::Paged;
 
 /// Timers and the clock count milliseconds.
 pub(crate) const TICKS_PER_SECOND: i64 = 1_000;
@@ -23,12 +26,11 @@ pub(crate) const TICKS_PER_SECOND: i64 = 1_000;
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct World {
     /// The declared ones, and then all that have been spawned, whether or not they are still in play.
-    pub creatures: Shared<Vec<Shared<Creature>>>,
+    pub creatures: Shared<Paged<Shared<Creature>>>,
     /// The members of the language's `creatures`, sorted.
     pub roster: Shared<Vec<CreatureId>>,
     pub conditions: Applications,
-    /// Oldest first.
-    pub uses: Shared<Vec<Active>>,
+    pub uses: Shared<Maintained>,
     /// Sorted.
     pub spent: Shared<Vec<Spent>>,
     /// An `Int` of ticks.
@@ -55,6 +57,8 @@ pub(crate) struct History {
     pub orders: u64,
     /// In a dry run.
     pub overlay: Option<Box<Overlay>>,
+    /// In the middle of a `wait` that is being logged.
+    pub agenda: Option<Shared<Agenda>>,
 }
 
 impl Hash for History {
@@ -324,7 +328,8 @@ impl World {
     }
 
     /// Tells how many applications it has moved along.
-    pub(super) fn add_application(&mut self, applied: Applied, layout: &Layout) -> usize {
+    pub(super) fn add_application(&mut self, mut applied: Applied, layout: &Layout) -> usize {
+        self.enter_timers(applied.holder(), &mut applied.timers);
         self.read_row(applied.bearer.index());
         self.history.features |= &applied.features(layout);
         self.conditions.insert(applied, layout)

@@ -7,12 +7,12 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
-use super::repertoire::PAGE;
 use super::{Address, Machine, Order, PowerValue, Shared, Slot, Value};
 use crate::check::typed::{CreatureId, Id, PowerId};
+use crate::shared::{PAGE, Paged};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Written(Option<Shared<Vec<Option<Shared<Record>>>>>);
+pub(crate) struct Written(Option<Shared<Paged<Option<Shared<Record>>>>>);
 
 type Lessons = BTreeMap<(PowerId, u16), Lesson>;
 
@@ -57,8 +57,7 @@ impl Written {
 
     pub(crate) fn edit(&mut self, who: CreatureId) -> &mut Record {
         let all = self.0.get_or_insert_default().edit();
-        all.resize(all.len().max(who.index() + 1), None);
-        all[who.index()].get_or_insert_default().edit()
+        all.reach(who.index()).get_or_insert_default().edit()
     }
 
     /// Notes that a slot holds what play put there.

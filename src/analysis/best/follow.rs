@@ -11,12 +11,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::components::{Cycle, Order};
 use super::game::{END, Kind, Labels, START, State, StateId};
 use super::part::Part;
 use super::real::Real;
 use crate::FxIndexMap;
 use crate::analysis::budget::{Budget, Interruption};
+use crate::components::{Cycle, Order};
 
 /// So many states are left between two looks at the budget.
 const BATCH: usize = 4_096;
@@ -54,7 +54,7 @@ struct Front<'c, N> {
 impl Chain {
     pub(super) fn new(mut part: Part) -> Self {
         let mut ranks = vec![u32::MAX; part.game.states.len()];
-        (0..).zip(&part.order.states).for_each(|(rank, &state)| ranks[state as usize] = rank);
+        (0..).zip(&part.order.nodes).for_each(|(rank, &state)| ranks[state as usize] = rank);
         part.game.targets.iter_mut().for_each(|it| *it = ranks[*it as usize]);
         Self { part, ranks }
     }
@@ -71,7 +71,7 @@ impl Chain {
         faint: f64,
         budget: &mut Budget,
     ) -> Result<Flow<N>, Interruption> {
-        let (Self { part, ranks }, count) = (self, self.part.order.states.len());
+        let (Self { part, ranks }, count) = (self, self.part.order.nodes.len());
         let (targets, gates) = match tally.map(|it| self.gated(labels, it)) {
             Some((targets, gates)) => (targets.into(), gates),
             None => (part.game.targets[..].into(), FxIndexMap::default()),
@@ -117,7 +117,7 @@ impl Chain {
             }
         }
         let mut flow = front.flow;
-        for (&state, amount) in self.part.order.states.iter().zip(&flow.visits) {
+        for (&state, amount) in self.part.order.nodes.iter().zip(&flow.visits) {
             if self.part.game.at(state).0.kind == Kind::Open {
                 flow.lost.add(amount);
             }
@@ -128,7 +128,7 @@ impl Chain {
     /// Leads each edge that adds to a tally to a gate. A gate has the rank that it leads on to and what
     /// it adds, and whether that rank is in a cycle.
     fn gated(&self, labels: &Labels, tally: usize) -> (Vec<u32>, FxIndexMap<(u32, i64), bool>) {
-        let Part { game, order: Order { states, cycles }, .. } = &self.part;
+        let Part { game, order: Order { nodes: states, cycles }, .. } = &self.part;
         let effects = labels.edges.iter().map(|it| &labels.effects.all[it.effect as usize]);
         let added: Vec<_> = effects.map(|it| it.added_to(tally)).collect();
         let (mut targets, mut gates) = (game.targets.clone(), FxIndexMap::default());
@@ -153,7 +153,7 @@ impl Chain {
         flow: &Flow<N>,
     ) -> Vec<N> {
         let mut by_shape = vec![N::default(); self.part.game.shapes.len()];
-        for (&state, amount) in self.part.order.states.iter().zip(&flow.visits) {
+        for (&state, amount) in self.part.order.nodes.iter().zip(&flow.visits) {
             by_shape[self.part.game.states[state as usize].shape as usize].add(amount);
         }
         let mut effects = vec![N::default(); labels.effects.all.len()];
@@ -167,7 +167,7 @@ impl Chain {
 
     /// Each state of the whole game that play can come to, with how often it does.
     pub(super) fn visits(&self, flow: &Flow<f64>) -> impl Iterator<Item = (StateId, f64)> {
-        let origins = self.part.order.states.iter().map(|&it| self.part.origins[it as usize]);
+        let origins = self.part.order.nodes.iter().map(|&it| self.part.origins[it as usize]);
         origins.zip(flow.visits.iter().copied())
     }
 }
@@ -185,7 +185,7 @@ impl<N: Real> Front<'_, N> {
                     continue;
                 }
                 let amount = std::mem::take(&mut amounts[rank]);
-                let State { shape, first } = game.states[order.states[rank] as usize];
+                let State { shape, first } = game.states[order.nodes[rank] as usize];
                 let chances = &self.chances[game.shapes[shape as usize].edges.clone()];
                 for (&target, chance) in targets[first as usize..].iter().zip(chances) {
                     amounts[target as usize].add(&amount.times(chance));

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::real::Real;
 use crate::analysis::graph::{Interner, NodeId, Reports};
+use crate::components::Order;
 
 pub(super) type StateId = u32;
 
@@ -128,6 +129,11 @@ impl Game {
         let State { shape, first } = self.states[state as usize];
         let shape = &self.shapes[shape as usize];
         (shape, &self.targets[first as usize..][..shape.edges.len()])
+    }
+
+    /// The order in which states are solved.
+    pub(super) fn order(&self) -> Order {
+        Order::of([START], |state| self.at(state).1.iter().copied())
     }
 
     /// Each state on a shortest way from the start to this one, with the edge that it takes.

@@ -1,11 +1,10 @@
 //! Best play: the odds when decisions are made for an aim. `docs/odds-engine.md` has the outline.
 //!
 //! The `stops` of the interpreter are a graph, as for any odds. With the counters in their `roles`,
-//! `explore` unfolds it into a `game`. That is put in order by its `components`, and `solve` finds every
+//! `explore` unfolds it into a `game`. That is put in order by its strongly connected components, and `solve` finds every
 //! state's value. Then `follow` gives the reports from the `part` that the best choices reach, and a
 //! `summary` puts those into words.
 
-mod components;
 mod explore;
 mod features;
 mod follow;

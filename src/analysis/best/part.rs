@@ -1,7 +1,7 @@
 //! What play can still reach once some choices are made. It is often a small part of the game.
 
-use super::components::Order;
 use super::game::{CUT, END, Game, Kind, OPEN, START, State, StateId};
+use crate::components::Order;
 
 pub(super) struct Part {
     /// A choice that is made is a state with one way on.
@@ -41,17 +41,17 @@ impl Part {
             game.targets.extend(targets.iter().map(|&it| numbers[it as usize]));
         }
         let order = if order.cycles.is_empty() {
-            let reached = order.states.iter().filter(|&&it| it == END || numbers[it as usize] != 0);
-            Order { states: reached.map(|&it| numbers[it as usize]).collect(), cycles: Vec::new() }
+            let reached = order.nodes.iter().filter(|&&it| it == END || numbers[it as usize] != 0);
+            Order { nodes: reached.map(|&it| numbers[it as usize]).collect(), cycles: Vec::new() }
         } else {
-            Order::of(&game)
+            game.order()
         };
         Self { game, order, origins }
     }
 
     /// With the choices that it has left made too.
     pub(super) fn decided(self, choices: &[u32]) -> Self {
-        if !self.order.states.iter().any(|&it| matches!(self.game.at(it).0.kind, Kind::Choice(_))) {
+        if !self.order.nodes.iter().any(|&it| matches!(self.game.at(it).0.kind, Kind::Choice(_))) {
             return self;
         }
         let mut part = Self::of(&self.game, &self.order, |state| Some(choices[state as usize]));

@@ -12,10 +12,10 @@
 //! from where they began all lie between the least and the most of `d / e`. That bounds the error, and
 //! with one feedback state it is the answer at once.
 
-use super::components::{Cycle, Order};
 use super::game::{Game, Kind, Labels, Side, StateId};
 use super::real::Real;
 use crate::analysis::budget::{Budget, Interruption};
+use crate::components::{Cycle, Order};
 
 /// The choice at a state from which play never ends.
 const TRAPPED: u32 = u32::MAX;
@@ -172,14 +172,14 @@ impl Solver<'_, f64> {
         let has = |side| self.game.shapes.iter().any(|it| it.kind == Kind::Choice(side));
         let sides: Vec<_> = [outer.other(), outer].into_iter().filter(|&it| has(it)).collect();
         for Cycle { span, feedback } in &order.cycles {
-            self.induce(&order.states[done..span.start], budget)?;
-            let (states, switched) = (&order.states[span.clone()], Vec::new());
+            self.induce(&order.nodes[done..span.start], budget)?;
+            let (states, switched) = (&order.nodes[span.clone()], Vec::new());
             let mut cycle = Iteration { states, feedback, budget, switched, scale: 0.0 };
             self.iterate(&mut cycle, if sides.is_empty() { &[Side::For] } else { &sides })?;
             states.iter().for_each(|&it| self.escapes[it as usize] = 1.0);
             done = span.end;
         }
-        self.induce(&order.states[done..], budget)?;
+        self.induce(&order.nodes[done..], budget)?;
         self.escapes = Vec::new();
         Ok(self)
     }

@@ -7,7 +7,6 @@ use std::cell::{OnceCell, RefCell};
 
 use dashu_ratio::RBig;
 
-use super::components::Order;
 use super::explore::Explorer;
 use super::follow::{Chain, Flow};
 use super::game::{CUT, Game, Kind, Labels, START, StateId};
@@ -20,6 +19,7 @@ use crate::analysis::budget::{Budget, Interruption};
 use crate::analysis::solution::Accumulator;
 use crate::analysis::{Abort, Observable, Solution};
 use crate::check::typed::Type;
+use crate::components::Order;
 use crate::vm::Value;
 
 /// What a state that is not explored may be worth, in largest rewards.
@@ -62,7 +62,7 @@ impl<'e, 'a, 's> Solved<'e, 'a, 's> {
         let payoffs = aim.payoffs(explorer);
         let budget =
             Budget::new(2 * explorer.stops.strategy.options.allowance, query.interrupt).into();
-        let (order, (values, choices, chain)) = (Order::of(game), Default::default());
+        let (order, (values, choices, chain)) = (game.order(), Default::default());
         let mut solved =
             Self { explorer, aim, order, payoffs, values, choices, chain, gap: 0.0, budget };
         let bounds = solved.bounds(game, &solved.order).map_err(|it| match it {
@@ -157,7 +157,7 @@ impl<'e, 'a, 's> Solved<'e, 'a, 's> {
         let mut reports = self.explorer.labels.effects.all.iter().flat_map(|it| &it.reports);
         self.explorer.is_complete()
             && self.order.cycles.is_empty()
-            && !self.order.states.contains(&CUT)
+            && !self.order.nodes.contains(&CUT)
             && !reports.any(|(_, value)| value.is_estimate())
     }
 
@@ -166,7 +166,7 @@ impl<'e, 'a, 's> Solved<'e, 'a, 's> {
         let game = &self.explorer.game;
         let payoffs = self.aim.payoffs(self.explorer);
         let mut solver = Solver::new(game, &payoffs, Ratio::default());
-        solver.induce(&self.order.states, &mut self.budget.borrow_mut())?;
+        solver.induce(&self.order.nodes, &mut self.budget.borrow_mut())?;
         self.budget.borrow_mut().waiting_bytes = 0;
         Ok((solver.values.swap_remove(START as usize), solver.choices))
     }

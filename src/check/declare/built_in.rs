@@ -75,8 +75,7 @@ pub(in crate::check) fn built_in() -> (Program, Tables) {
         for (position, &variant) in (0..).zip(variants) {
             tables
                 .variants
-                .entry(variant.into())
-                .or_default()
+                .reach(variant.into())
                 .push(NameBinding { meaning: (id, position), file: None });
         }
         items.push((name, Item::Enum(id)));
@@ -107,11 +106,7 @@ pub(in crate::check) fn built_in() -> (Program, Tables) {
         ..Condition::default()
     });
     for (name, item) in items {
-        tables
-            .items
-            .entry(name.into())
-            .or_default()
-            .push(NameBinding { meaning: Some(item), file: None });
+        tables.items.reach(name.into()).push(NameBinding { meaning: Some(item), file: None });
     }
     (program, tables)
 }

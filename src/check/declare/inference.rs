@@ -79,7 +79,7 @@ impl Checker {
         match item {
             Item::Const(id) => {
                 let known = self.tables.constant(&body.expr);
-                self.tables.constants.extend(known.map(|value| (id, value)));
+                known.inspect(|&value| self.tables.constants.insert(id, value));
                 let constant = self.program.consts.get_mut(id);
                 (constant.value, constant.ty) = (body, ty);
             }

@@ -200,7 +200,7 @@ impl Checker {
         let id = EnumId::new(self.program.enums.len());
         let mut headings: Vec<Heading> = Vec::new();
         for variant in variants.iter().map(|variant| Heading::of(variant, heading.order)) {
-            let meanings = self.tables.variants.entry(variant.name.clone()).or_default();
+            let meanings = self.tables.variants.reach(variant.name.clone());
             if let Some((_, position)) =
                 meanings.last().map(|it| it.meaning).filter(|it| it.0 == id)
             {
@@ -229,8 +229,7 @@ impl Checker {
         const MOST_MEANINGS: usize = 8;
         let Heading { name, span, .. } = &it.heading;
         let Tables { files, items, .. } = &mut *self.tables;
-        let (entries, is_built_in) =
-            (items.entry(name.clone()).or_default(), files.is_built_in(Some(file)));
+        let (entries, is_built_in) = (items.reach(name.clone()), files.is_built_in(Some(file)));
         let is_clock = |item| matches!((item, it.item), (Item::Event(id), Some(Item::Event(_))) if id <= EventId::TURN_END);
         let earlier = entries.iter().filter_map(|entry| Some((entry.meaning?, entry.file)));
         let first = earlier

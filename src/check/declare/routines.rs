@@ -31,7 +31,7 @@ impl Checker {
         {
             self.override_mismatch(it.written, original, self.show(&was), self.show(&now));
             // Its uses were written for one signature or the other, so none is checked.
-            let entries = self.tables.items.get_mut(&it.heading.name).into_iter().flatten();
+            let entries = self.tables.items.reach(it.heading.name.clone()).iter_mut();
             entries.for_each(|entry| entry.meaning = None);
         }
         let Signature { parameters, returns } = now;

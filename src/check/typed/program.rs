@@ -8,6 +8,7 @@ use super::{
     ScenarioId, SheetId, SheetKind, Side, Table, TemplateId, TestId, Trait, TraitId, Type,
     UseVarId,
 };
+use crate::shared::Paged;
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -30,7 +31,7 @@ pub(crate) struct Program {
     pub templates: Table<TemplateId, Sheet>,
     pub scenarios: Table<ScenarioId, Scenario>,
     pub tests: Table<TestId, Test>,
-    pub descriptions: Vec<std::sync::Arc<Description>>,
+    pub descriptions: Paged<std::sync::Arc<Description>>,
     pub(in crate::check) readers: crate::check::footprint::LazyIndex,
 }
 

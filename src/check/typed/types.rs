@@ -4,6 +4,8 @@ use std::marker::PhantomData;
 use std::ops::Index;
 use std::sync::Arc;
 
+use crate::shared::Paged;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Int,
@@ -103,7 +105,7 @@ pub(crate) trait Id: Copy {
 /// extend one checked library cheaply.
 #[derive(Debug)]
 pub(crate) struct Table<I, T> {
-    items: Vec<Arc<T>>,
+    items: Paged<Arc<T>>,
     id: PhantomData<I>,
 }
 
@@ -150,7 +152,7 @@ impl<I, T> Clone for Table<I, T> {
 
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
-        Self { items: Vec::new(), id: PhantomData }
+        Self { items: Paged::default(), id: PhantomData }
     }
 }
 

@@ -239,8 +239,8 @@ impl<'a> Inference<'a> {
     /// Whether a new power gives a field an effect that older code, reading it of any power, was validated without.
     pub(super) fn overturns_base(&mut self, flattened: &[FlatPower]) -> bool {
         let (program, tables) = (self.program, self.tables);
-        tables.summaries.iter().any(|(&routine, &before)| {
-            let Routine::AnyField(id, field) = routine else { return false };
+        tables.any_fields.iter().any(|&(id, field)| {
+            let before = self.known(Routine::AnyField(id, field)).unwrap_or_default();
             let holders = flattened
                 .iter()
                 .map(|it| it.owner)

@@ -75,7 +75,7 @@ pub(super) fn program(
     collector.diagnostics.extend(cycles::find(program, tables, items, pending));
     let disturbs = inference.overturns_base(&pending.flattened);
     let lasting = inference.into_lasting(items);
-    tables.summaries.extend(lasting);
+    tables.keep_summaries(lasting);
     tables.blamed = blamed;
     disturbs
 }
@@ -96,7 +96,7 @@ pub(super) fn library(
     }
     let disturbs = inference.overturns_base(&pending.flattened);
     let lasting = inference.into_lasting(items);
-    tables.summaries.extend(lasting);
+    tables.keep_summaries(lasting);
     disturbs
 }
 

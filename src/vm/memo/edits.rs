@@ -159,7 +159,7 @@ impl Edits {
             world.uses.edit()[*at].kept = kept.iter().map(|it| pinned(it, &mut rename)).collect();
         }
         self.ended.iter().rev().for_each(|&at| _ = world.uses.edit().remove(at));
-        self.begun.iter().for_each(|it| world.uses.edit().push(it.renamed(&mut rename)));
+        self.begun.iter().for_each(|it| world.uses.edit().push(it.renamed(&mut rename), layout));
         self.removed.iter().rev().for_each(|&at| _ = world.conditions.remove(at, layout));
         self.applied
             .iter()

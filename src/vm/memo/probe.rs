@@ -9,7 +9,8 @@ use crate::check::typed::{CreatureId, EventId};
 use crate::compile::{Bit, Feature, PowerFrame, Register, Role};
 use crate::vm::applications::Row;
 use crate::vm::identity::Handles;
-use crate::vm::{Active, Applied, Handle, Machine, PowerValue, Shared, Slot, Value, World};
+use crate::vm::maintained::Maintained;
+use crate::vm::{Applied, Handle, Machine, PowerValue, Shared, Slot, Value, World};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::vm) enum Probe {
@@ -45,7 +46,7 @@ pub(in crate::vm) enum Probe {
 /// in place.
 #[derive(Default)]
 pub(super) struct Signatures {
-    uses: Shared<Vec<Active>>,
+    uses: Shared<Maintained>,
     of_uses: u64,
 }
 

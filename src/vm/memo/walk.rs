@@ -93,7 +93,7 @@ impl Walker {
         let Self { registers: all, dice, signatures } = self;
         let (nodes, world) = (&mut forest.nodes[..], &machine.world);
         let (mut walk, mut totals, mut joins) = (Walk::default(), Totals::default(), 0);
-        let (creatures, mut first, mut base, mut top) = (&world.creatures[..], at, 0, 0);
+        let (creatures, mut first, mut base, mut top) = (&*world.creatures, at, 0, 0);
         let mut registers: &mut [i64; WINDOW] =
             all.first_chunk_mut().expect("there is room for a segment");
         loop {

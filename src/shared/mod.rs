@@ -1,4 +1,7 @@
-//! Parts of a world that its copies share until one of them changes.
+//! Values that their copies share until one of them changes.
+
+mod layered;
+mod paged;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
@@ -8,6 +11,9 @@ use std::sync::OnceLock;
 use triomphe::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
+
+pub(crate) use layered::Layered;
+pub(crate) use paged::{PAGE, Paged};
 
 /// Copying one costs a count, and hashing it a second time costs nothing.
 #[derive(Debug, Default)]
