@@ -37,11 +37,7 @@ export class BalancePane implements Pane {
     setValues(this.#form, recall("balance") ?? {});
     this.#form.oninput = () => remember("balance", valuesOf(this.#form));
     find("select", "balance-benchmark").onchange = () => this.refresh(project());
-    this.#form.onsubmit = (event) => {
-      event.preventDefault();
-      this.#answer.expect();
-      void this.refresh(project());
-    };
+    this.#answer.answers(this.#form, () => this.refresh(project()));
   }
 
   reset(): void {

@@ -47,6 +47,15 @@ export class AnswerView {
     private readonly cancel: () => void,
   ) {}
 
+  /** Has each submission of the form answered by `refresh`. */
+  answers(form: HTMLFormElement, refresh: () => Promise<void>): void {
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      this.expect();
+      void refresh();
+    };
+  }
+
   /** Unless it is the question in hand, that is cancelled, and this one's `answer` is shown. */
   async show(question: unknown, answer: () => Promise<Child[]>): Promise<void> {
     const asked = JSON.stringify(question);

@@ -32,11 +32,7 @@ export class OddsPane implements Pane {
     setValues(this.#form, values);
     this.#form.oninput = changed;
     this.#form.onchange = ({ target }) => (target as Element).matches("select, [type=checkbox]") && this.refresh(project());
-    this.#form.onsubmit = (event) => {
-      event.preventDefault();
-      this.#answer.expect();
-      void this.refresh(project());
-    };
+    this.#answer.answers(this.#form, () => this.refresh(project()));
   }
 
   reset(): void {
