@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Block, Card, Line, Link, Phrase, Press, Reader, title};
+use super::{Block, Card, Link, Phrase, Press, Reader, title};
 use crate::check::Item;
 use crate::check::typed::{CreatureId, Heading, Parameter, PowerId, Type};
 use crate::load::Licence;
@@ -14,8 +14,6 @@ use crate::vm::{Engine, PowerValue};
 
 /// Up to this many cards are made sooner than threads are started.
 const MANY_CARDS: usize = 100;
-/// How many powers a condition's card names.
-const MAX_MENTIONS: usize = 12;
 /// The chapters whose cards go on paper unless the reader says otherwise, and then the rest.
 pub(super) const PRINTED: [&str; 5] = ["Sheet", "Shared rules", "Powers", "Actions", "Stat blocks"];
 const REFERENCE: [&str; 3] = ["Conditions", "Traits", "Terms"];
@@ -62,7 +60,6 @@ impl<'a> Compendium<'a> {
         let large = templates.len() > MANY_CARDS;
         cards.extend(parallel::map(templates, large, |id| press.stat_block(id)));
         let order = |card: &Card| (card.title.to_lowercase(), program.heading(card.item).order);
-        cards.sort_by_cached_key(order);
         cards.extend(glossary(&press, &cards, selection));
         cards.sort_by_cached_key(order);
         let mut chapters = Vec::from_iter(PRINTED.iter().chain(&REFERENCE).map(|&it| (it, vec![])));
@@ -131,34 +128,26 @@ fn mentions(press: &Press, card: &Card) -> FxHashSet<Item> {
     links.chain(press.traits_of(card.item).iter().map(|&id| Item::Trait(id))).collect()
 }
 
-/// The selection's conditions, and whatever any card mentions.
-fn glossary(press: &Press, powers: &[Card], selection: &Selection) -> Vec<Card> {
-    let mut mentioned_by = FxHashMap::<Item, Vec<Phrase>>::default();
-    for card in powers {
-        for item in mentions(press, card) {
-            mentioned_by.entry(item).or_default().push(Phrase::linked(&card.title, card.item));
-        }
-    }
-    let conditions = press.program.conditions.iter().skip(1).map(|it| Item::Condition(it.0));
-    let mut pending =
-        Vec::from_iter(conditions.filter(|&it| selection.takes(press.program.heading(it))));
-    pending.extend(mentioned_by.keys());
-    let (mut seen, mut cards) = (FxHashSet::default(), Vec::new());
+/// The selection's conditions, and whatever any card mentions. Of the powers, that is only those
+/// that a condition could grant to the character.
+fn glossary(press: &Press, known: &[Card], selection: &Selection) -> Vec<Card> {
+    let (program, mut cards) = (press.program, Vec::new());
+    let conditions = program.conditions.iter().skip(1);
+    let grants = conditions.clone().flat_map(|it| &it.1.parts.grants);
+    let is_granted =
+        |id| matches!(selection, Selection::Character(_)) && grants.clone().any(|&it| it == id);
+    let selected = conditions.filter(|it| selection.takes(&it.1.heading));
+    let mut pending = Vec::from_iter(selected.map(|it| Item::Condition(it.0)));
+    pending.extend(known.iter().flat_map(|it| mentions(press, it)));
+    let mut seen = FxHashSet::from_iter(known.iter().map(|it| it.item));
     while let Some(item) = pending.pop() {
-        if !matches!(item, Item::Power(_))
-            && !press.program.heading(item).hidden
+        if !matches!(item, Item::Power(id) if !is_granted(id))
+            && !program.heading(item).hidden
             && seen.insert(item)
-            && let Some(mut card) = press.card(item)
+            && let Some(card) = press.card(item)
             && (!card.blocks.is_empty() || matches!(item, Item::Condition(_)))
         {
             pending.extend(mentions(press, &card));
-            if let (Item::Condition(_), Some(mut names)) = (item, mentioned_by.remove(&item)) {
-                if let others @ 1.. = names.len().saturating_sub(MAX_MENTIONS) {
-                    names.splice(MAX_MENTIONS.., [format!("{others} more").into()]);
-                }
-                let line = Line::new("See also", Phrase::listed(names, "and"));
-                card.blocks.push(Block::Lines(vec![line]));
-            }
             cards.push(card);
         }
     }

@@ -21,7 +21,7 @@ mod understudy;
 
 pub use card::Card;
 pub(crate) use compendium::{Compendium, Selection};
-use figure::{Figure, Reader, Shape, grouped, parameter};
+use figure::{Figure, Reader, Shape, grouped, name_in};
 use phrase::{Line, Link, Phrase, Style, TextRun, phrase, title_of};
 pub(crate) use {markdown::Dialect, phrase::title, press::Press};
 use {prose::Block, rehearsal::Rehearsal};

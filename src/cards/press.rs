@@ -98,6 +98,11 @@ impl<'a> Press<'a> {
         self.understudies.get_or_init(|| Understudies::new(self.engine))
     }
 
+    /// Whether nothing in the game puts a modifier on it.
+    pub(super) fn is_fixed(&self, id: AttributeId) -> bool {
+        self.engine.layout.storage(id).modifiers.is_empty()
+    }
+
     /// The stats that some rule of the game assigns.
     pub(super) fn assigned(&self) -> &FxHashSet<AttributeId> {
         self.assigned.get_or_init(|| {

@@ -3,9 +3,9 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{Line, Link, Phrase, Reader, Style, parameter, title, title_of};
+use super::{Line, Link, Phrase, Reader, Style, name_in, title, title_of};
 use crate::check::Item;
-use crate::check::typed::{Body, ClauseKind, Context, ExprKind, Heading, Parameter, Type, braces};
+use crate::check::typed::{Body, Context, ExprKind, Heading, Type, braces};
 use crate::source::Span;
 
 /// Lists that are nested deeper are shown at this depth.
@@ -103,12 +103,9 @@ impl<'a> Reader<'a> {
     /// A `{formula}` as a table, or else as the words of a paragraph.
     fn figure_in(&self, of: &Heading, written: &str) -> Option<Block> {
         let formulas = self.press.formulas(of.span, written);
-        let is_function = matches!(self.item, Some(Item::Function(_)));
-        let parameters = self.parameters().iter().filter(|_| is_function);
-        let given: Vec<_> = parameters.map(|it| parameter(&it.heading, &it.ty)).collect();
         let read = |reader: &Self| {
             let body = formulas.iter().find(|it| reader.this.is_none() || reader.declares(it))?;
-            Some(reader.read_with(body, given.clone()))
+            Some(reader.read_with(body, self.blanks(body)))
         };
         let is_list = matches!(formulas.first()?.expr.ty, Type::List(_));
         let table = is_list.then(|| self.records(&read(self)?)).flatten();
@@ -123,40 +120,26 @@ impl<'a> Reader<'a> {
 
     /// Whether it has every input and `let` that a formula reads.
     pub(super) fn declares(&self, Body { expr, .. }: &Body) -> bool {
-        let has = |id| self.members().any(|it| it.span == self.program.use_vars[id].heading.span);
+        let has = |id| self.clause_of(Context::UseVar(id)).is_some();
         !expr.any(|it| matches!(it.kind, ExprKind::Context(Context::UseVar(id)) if !has(id)))
-    }
-
-    fn members(&self) -> impl Iterator<Item = &'a Heading> {
-        self.kinds().filter_map(|clause| match *clause {
-            ClauseKind::Input { var: id, .. } | ClauseKind::Let(id, _) => {
-                Some(&self.program.use_vars[id].heading)
-            }
-            ClauseKind::Field(id, _) => Some(&self.program.fields[id].heading),
-            ClauseKind::Choice(id) => Some(&self.program.choices[id].heading),
-            _ => None,
-        })
-    }
-
-    fn parameters(&self) -> &'a [Parameter] {
-        match self.item {
-            Some(Item::Condition(id)) => &self.program.conditions[id].parameters,
-            Some(Item::Function(id)) => &self.program.functions[id].parameters,
-            _ => &[],
-        }
     }
 
     /// The first paragraph of a doc comment that stands with what is written at `span`.
     pub(super) fn summary(&self, span: Span, doc: &Option<String>) -> Option<Phrase> {
-        let of = self.program.heading(self.owner(span).map_or(self.item?, Item::Trait));
-        let first = self.prose(of, doc.as_ref()?.split("\n\n").next());
+        let first = self.prose(self.author(span)?, doc.as_ref()?.split("\n\n").next());
         Some(Phrase::joined(first.iter().map(|it| it.words(" ")), " "))
     }
 
     /// A declared name between backticks reads as its title, and leads to its card.
     fn code(&self, code: &str, style: Style) -> Phrase {
-        let parameters = self.parameters().iter().map(|it| &it.heading);
-        let inner = self.members().chain(parameters).find(|it| it.name == code);
+        let parameters = match self.item {
+            Some(Item::Condition(id)) => &self.program.conditions[id].parameters[..],
+            Some(Item::Function(id)) => &self.program.functions[id].parameters,
+            _ => &[],
+        };
+        let members = self.kinds().filter_map(|it| self.heading(name_in(it)?));
+        let inner =
+            members.chain(parameters.iter().map(|it| &it.heading)).find(|it| it.name == code);
         match (inner, self.press.names.get(code)) {
             (Some(heading), _) => Phrase::styled(title(heading), Style { emphasis: true, ..style }),
             (_, Some(&item)) => {

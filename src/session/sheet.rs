@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Session;
 use crate::check::typed::{
     Attribute, AttributeId, AttributeKind, Becomes, ConditionId, CreatureId, Expr, Form, Heading,
-    Modification, Modifier, PowerId, Program, Setting, StatusOrigin, Type, UseVarId,
+    Modification, Modifier, PowerId, Program, StatusOrigin, Type, UseVarId,
 };
 use crate::compile::{PowerFrame, StatusId};
 use crate::diagnostic::{Evaluated, listed};
@@ -165,12 +165,7 @@ impl<'a> SheetReader<'a> {
         else {
             return None;
         };
-        let fits = |it: &&Setting| {
-            it.attribute == slot.attribute && it.index.is_none_or(|key| key == slot.key)
-        };
-        let form = self.machine.form_for(slot).map(|id| &self.program.templates[id]);
-        let own = form.unwrap_or(self.engine.sheet(slot.of)).settings.iter().rfind(fits);
-        Some(&own.map_or(declared, |setting| &setting.value).expr)
+        Some(&self.machine.setting(slot).map_or(declared, |setting| &setting.value).expr)
     }
 
     /// A roll's formula and the modifiers that count.

@@ -304,9 +304,11 @@ impl<'a> Machine<'a> {
                 begun.for_each(|until| until.event = Some(EventId::TURN_END));
             });
         }
-        self.narrate(|log| {
-            log.write(LogKind::Time, format!("{}'s turn begins", log.engine.name(of)))
-        });
+        if self.log.is_some() && !self.is_in_hidden_function() {
+            self.narrate(|log| {
+                log.write(LogKind::Time, format!("{}'s turn begins", log.engine.name(of)))
+            });
+        }
         self.fire_turn_event(EventId::TURN_START, of);
         self.world_changed(|it| it.acting);
     }

@@ -6,7 +6,9 @@
 use super::inspector::Inspector;
 use super::machine::MAX_NESTING;
 use super::{Applied, Flow, Known, Machine, PowerValue, Slot, Value, World, setup};
-use crate::check::typed::{AttributeId, Becomes, CreatureId, Form, Id, SheetId, TemplateId, Type};
+use crate::check::typed::{
+    AttributeId, Becomes, CreatureId, Form, Id, Setting, SheetId, TemplateId, Type,
+};
 use crate::compile::{Arg, Cell, Feature};
 use crate::diagnostic::run::{RunLimit, RunMistake};
 
@@ -53,6 +55,14 @@ impl<'a> Machine<'a> {
     pub(crate) fn form_for(&self, slot: Slot) -> Option<TemplateId> {
         let (_, template, becomes) = self.form(slot.of)?;
         (!self.unshaped && !becomes.except.contains(&slot.attribute)).then_some(template)
+    }
+
+    /// The line that sets a slot, on the creature's sheet or on that of its form.
+    pub(crate) fn setting(&self, slot: Slot) -> Option<&'a Setting> {
+        let form = self.form_for(slot).map(SheetId::Template);
+        let sheet = self.program().sheet(form.unwrap_or(self.world.creature(slot.of).sheet));
+        let mut lines = sheet.settings.iter();
+        lines.rfind(|it| it.attribute == slot.attribute && it.index.is_none_or(|it| it == slot.key))
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use crate::check::typed::{
     Attribute, AttributeId, AttributeKind, Condition, ConditionId, CreatureId, Event, EventId, Id,
     PowerId, RollField, StatusOrigin, Type, UseVarId,
 };
-use crate::compile::{Arg, Note};
+use crate::compile::{Arg, Note, Role};
 use crate::diagnostic::listed;
 
 pub(super) struct Narrator<'m> {
@@ -48,6 +48,12 @@ impl Machine<'_> {
             self.narrate(open);
             self.tasks.push(Task::CloseSection);
         }
+    }
+
+    /// Whether the code that is running is that of a `hidden fn`.
+    pub(super) fn is_in_hidden_function(&self) -> bool {
+        let role = self.frames().next_back().map(|it| &it.code.role);
+        matches!(role, Some(Role::Formula { hidden: true, .. }))
     }
 
     pub(super) fn note(&mut self, note: &Note, args: &[Arg]) {
@@ -173,14 +179,15 @@ impl<'m> Narrator<'m> {
         if self.engine.program.attributes[slot.attribute].heading.hidden {
             return;
         }
-        let (who, what) = (self.engine.name(slot.of), self.engine.slot_words(slot));
+        let (who, what) =
+            (self.engine.name(slot.of), self.engine.quantity(amount.unsigned_abs(), slot));
         let purpose = match payment {
             Payment::Cost => String::new(),
             Payment::Upkeep(power) => format!(" to maintain {}", self.engine.power_words(power)),
             Payment::Rounds(rounds) => format!(" for {rounds} rounds of upkeep"),
         };
         let left = self.world.stored(slot, &self.engine.layout).int();
-        self.write(LogKind::Cost, format!("{who} pays {amount} {what}{purpose}, leaving {left}"));
+        self.write(LogKind::Cost, format!("{who} pays {what}{purpose}, leaving {left}"));
     }
 
     pub(super) fn unpaid(&mut self, this: PowerValue, why: &str) {
@@ -333,10 +340,16 @@ impl<'m> Narrator<'m> {
         let Attribute { ty, kind, .. } = &self.engine.program.attributes[slot.attribute];
         let text = match (kind, old, new) {
             (AttributeKind::Resource(_), &Value::Int(old), &Value::Int(new)) if new < old => {
-                format!("{who} loses {} {what}, leaving {new}", new.abs_diff(old))
+                format!(
+                    "{who} loses {}, leaving {new}",
+                    self.engine.quantity(new.abs_diff(old), slot)
+                )
             }
             (AttributeKind::Resource(_), &Value::Int(old), &Value::Int(new)) => {
-                format!("{who} gains {} {what}, making {new}", new.abs_diff(old))
+                format!(
+                    "{who} gains {}, making {new}",
+                    self.engine.quantity(new.abs_diff(old), slot)
+                )
             }
             _ => format!("{who}'s {what} {}", self.change(old, new, ty)),
         };

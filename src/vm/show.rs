@@ -208,9 +208,22 @@ impl Engine {
 
     /// An attribute with its key: `hp`, `slots[3]`.
     pub(crate) fn slot_words(&self, slot: Slot) -> String {
+        self.slot_called(slot, self.program.attributes[slot.attribute].heading.words())
+    }
+
+    /// "1 spell slot (level 2)", "3 hit points". A name with no title stays as it is written.
+    pub(super) fn quantity(&self, amount: u64, slot: Slot) -> String {
+        let title = self.program.attributes[slot.attribute].heading.title.as_ref();
+        match title.filter(|_| amount == 1) {
+            Some(title) => format!("1 {}", self.slot_called(slot, &singular(title))),
+            None => format!("{amount} {}", self.slot_words(slot)),
+        }
+    }
+
+    fn slot_called(&self, slot: Slot, words: &str) -> String {
         let Attribute { heading, index, kind, .. } = &self.program.attributes[slot.attribute];
-        let Some(domain) = index else { return heading.words().into() };
-        let (words, key) = (heading.words(), self.prose(&Value::Int(slot.key), &domain.ty()));
+        let Some(domain) = index else { return words.into() };
+        let key = self.prose(&Value::Int(slot.key), &domain.ty());
         match (kind, domain) {
             (AttributeKind::Resource(_), Domain::Enum(id))
                 if self.program.enums[*id].variants[slot.key as usize].title.is_some() =>
@@ -256,4 +269,17 @@ fn decimal(ratio: &RBig) -> String {
     let (whole, places) = digits.split_at(digits.len() - PLACES);
     let text = format!("{}{whole}.{places}", if sign == Sign::Negative { "-" } else { "" });
     text.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+/// Undoes an English plural: "hit point", "point of Lay On Hands". The first ending that fits counts.
+fn singular(title: &str) -> String {
+    #[rustfmt::skip]
+    const ENDINGS: [(&str, &str); 13] = [
+        ("ss", "ss"), ("us", "us"), ("is", "is"), ("aos", "aos"), ("sses", "ss"), ("ches", "ch"),
+        ("shes", "sh"), ("xes", "x"), ("ies", "y"), ("lives", "life"), ("dice", "die"),
+        ("Dice", "Die"), ("s", ""),
+    ];
+    let (noun, rest) = title.split_at(title.find(" of ").unwrap_or(title.len()));
+    let one = |(many, one): &(&str, &str)| Some([noun.strip_suffix(many)?, one, rest].concat());
+    ENDINGS.iter().find_map(one).unwrap_or_else(|| title.into())
 }

@@ -407,9 +407,7 @@ impl<'a> Machine<'a> {
             self.judging = None;
         }
 
-        let role = self.frames().next_back().map(|it| &it.code.role);
-        let is_hidden = on_refusal == OnRefusal::Try
-            && matches!(role, Some(Role::Formula { hidden: true, .. }));
+        let is_hidden = on_refusal == OnRefusal::Try && self.is_in_hidden_function();
         let tells = transaction.retry.is_none()
             && match on_refusal {
                 OnRefusal::Try => !is_hidden,

@@ -106,7 +106,7 @@ fn the_log_tells_dice_in_the_order_drawn() {
     let run = Project::new().file("a.pow", rules).pow(&["run", "a.pow", "-e", script]).exits(0);
     let expected = [
         "Ada uses Feint on Bo",
-        "  Ada pays 1 spell slots (rank 2), leaving 2",
+        "  Ada pays 1 spell slot (rank 2), leaving 2",
         "  Ada pays 1 support charge, leaving 0",
         "  Ada rolls d20 [12]",
         "  Bo rolls Dodge: d20 [8] + 1 = 9",

@@ -14,6 +14,7 @@ impl Reader<'_> {
         // If none is allowed as things stand, the chances are for when one is.
         let is_allowed = |how: &&Use| rehearsal.chance(Stage::Paying, how).is_some();
         let allowed: Vec<_> = uses.iter().filter(is_allowed).cloned().collect();
+        let proviso = if allowed.is_empty() { ", were it allowed" } else { "" };
         let mut can_fail = has("Check");
         for how in if allowed.is_empty() { uses } else { allowed } {
             let Some(succeeds) = rehearsal.chance(Stage::Each, &how) else { continue };
@@ -35,7 +36,7 @@ impl Reader<'_> {
                 Phrase::joined([self.by_target(chances, is_personal), tried], " with ")
             });
             let usual = if is_usual { ", with the usual choices" } else { "" };
-            Line::of(label, cases).map(|it| Line { value: it.value.then(usual), ..it })
+            Line::of(label, cases).map(|it| Line { value: phrase![it.value, usual, proviso], ..it })
         };
         let success = line("Chance", 0, read.contains(&Context::Target)).filter(|_| can_fail);
         Some([success, line("Chance to land", 1, true)])

@@ -7,8 +7,8 @@ use crate::check::typed::{
 use crate::check::{Follow, Footprint};
 
 impl<'a> Reader<'a> {
-    /// What must be so at this stage, and then the reasons for which it can be refused. No sheet
-    /// settles either. Each clause has a line, so that modes can share it.
+    /// What must be so at this stage, and then the reasons for which it can be refused. A sheet
+    /// settles only what no play can change. Each clause has a line, so that modes can share it.
     pub(super) fn demands(&self, stage: Stage) -> Vec<Line> {
         let (reader, mut lines) = (self.in_general(), [Vec::new(), Vec::new()]);
         let labels = match stage {
@@ -25,11 +25,12 @@ impl<'a> Reader<'a> {
             let (at, words) = match (why, reader.plainly(&it.condition)) {
                 _ if self.this.and(owner).is_some_and(|id| reader.is_left_to(id, it)) => continue,
                 _ if reader.always_holds(&it.condition, |it| it.is_mode) => continue,
+                _ if self.verdict(&it.condition) == Some(true) => continue,
                 (Some(why), _) => why.after("needs ").map_or((1, why), |rest| (0, rest)),
                 (_, Some(Figure::Known(..))) => (0, "never met".into()),
                 (_, Some(test)) => (0, self.words(&test)),
                 _ if is_told => continue,
-                _ => (0, phrase!["a further condition", self.influences(&it.condition.expr)]),
+                _ => (0, "a further condition".into()),
             };
             let at = if is_written { 0 } else { at };
             lines[at].push(Line { label: labels[at].into(), value: words });
@@ -37,21 +38,21 @@ impl<'a> Reader<'a> {
         lines.concat()
     }
 
-    /// Whether a `needs` fails, for a reason that no play can change.
     pub(super) fn is_refused(&self) -> bool {
-        let (reader, program) = (self.settled(), self.program);
+        let fails = |it: &'a Demand| self.settled().verdict(&it.condition) == Some(false);
+        self.kinds().any(|clause| matches!(clause, ClauseKind::Needs(it) if fails(it)))
+    }
+
+    /// Whether a test holds, if no play can change that.
+    fn verdict(&self, test: &'a Body) -> Option<bool> {
         let is_settled = |id: &AttributeId| {
-            !matches!(program.attributes[*id].kind, AttributeKind::Resource(_))
-                && self.press.engine.layout.storage(*id).modifiers.is_empty()
+            !matches!(self.program.attributes[*id].kind, AttributeKind::Resource(_))
+                && self.press.is_fixed(*id)
                 && !self.press.assigned().contains(id)
         };
-        self.kinds().any(|clause| {
-            let ClauseKind::Needs(Demand { condition, .. }) = clause else { return false };
-            let read = || Footprint::of(program, [condition], Follow::Reads);
-            reader.truth(condition) == Some(false)
-                && (reader.in_general().truth(condition).is_some()
-                    || read().attributes.iter().all(is_settled))
-        })
+        let read = || Footprint::of(self.program, [test], Follow::Reads).attributes;
+        let is_general = || self.in_general().truth(test).is_some();
+        self.unpaid().truth(test).filter(|_| is_general() || read().iter().all(is_settled))
     }
 
     /// A reason, unless it quotes a figure that only play can give.

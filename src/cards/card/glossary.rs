@@ -1,11 +1,11 @@
 //! The cards of what powers refer to: conditions, traits and a system's terms.
 
 use crate::cards::{
-    Block, Card, Figure, Line, Phrase, Press, Reader, grouped, parameter, phrase, title,
+    Block, Card, Figure, Line, Phrase, Press, Reader, grouped, name_in, phrase, title,
 };
 use crate::check::Item;
 use crate::check::typed::{
-    AttributeKind, Becomes, Body, ClauseKind, Condition, ConditionId, Form, Local, Stage, TraitId,
+    AttributeKind, Becomes, Body, Condition, ConditionId, Context, Form, Local, Stage, TraitId,
     Type,
 };
 
@@ -15,10 +15,13 @@ impl Press<'_> {
         let reader = Reader::new(self, Some(item), &[]);
         let included = condition.includes.iter().map(|it| Item::Condition(it.condition));
         let included = included.filter(|&it| !self.program.heading(it).hidden);
+        let shown = included.clone().count();
         let included = Phrase::listed(included.map(|it| self.entry(it)), "and");
         let mut lines = Vec::from_iter(Line::of("Includes", [included]));
-        lines.extend(Line::of("Effect", [reader.effects(&condition.parts)]));
-        let Condition { parameters, parts, .. } = condition;
+        let Condition { parameters, parts, includes, .. } = condition;
+        let is_whole = parts.handlers.is_empty() && includes.len() == shown;
+        let label = if is_whole { "Effect" } else { "Among its effects" };
+        lines.extend(Line::of(label, [reader.effects(parts)]));
         let form = parts.becomes.iter().map(|Becomes { form, except }| {
             let form = match *form {
                 Form::Named(id) => title(&self.program.templates[id].heading),
@@ -51,12 +54,9 @@ impl Press<'_> {
         lines.extend(reader.inputs(None));
         lines.extend(reader.demands(Stage::Paying));
         let meanings = clauses.iter().filter_map(|clause| {
-            let (ClauseKind::Let(id, _) | ClauseKind::Input { var: id, .. }) = clause.kind else {
-                return None;
-            };
+            let Context::UseVar(id) = name_in(&clause.kind)? else { return None };
             // A `var` is only the trait's working.
-            let Local { heading, .. } =
-                Some(&self.program.use_vars[id]).filter(|it| !it.mutable)?;
+            let heading = &Some(&self.program.use_vars[id]).filter(|it| !it.mutable)?.heading;
             Some(Line::new(title(heading), reader.summary(heading.span, &heading.doc)?))
         });
         reader.assemble(item, "Trait".into(), lines, vec![Block::Lines(meanings.collect())])
@@ -66,8 +66,7 @@ impl Press<'_> {
     pub(in crate::cards) fn term(&self, item: Item) -> Option<Card> {
         let (program, reader) = (self.program, Reader::new(self, Some(item), &[]));
         let (heading, mut lines) = (program.heading(item), Vec::new());
-        let is_fixed = |id| self.engine.layout.storage(id).modifiers.is_empty();
-        let label = |id| if is_fixed(id) { "Value" } else { "Normally" };
+        let label = |id| if self.is_fixed(id) { "Value" } else { "Normally" };
         let formula = match item {
             Item::Const(id) => Some(("Value", &program.consts[id].value)),
             Item::Function(id) => Some(("Value", &program.functions[id].body)),
@@ -87,16 +86,11 @@ impl Press<'_> {
         let prose = reader.prose(heading, heading.doc.as_deref());
         let (mut table, has_table) = (None, prose.iter().any(|it| matches!(it, Block::Table(_))));
         if let Some((label, body)) = formula {
-            let count = match item {
-                Item::Function(id) => program.functions[id].parameters.len(),
-                Item::Attribute(id) => usize::from(program.attributes[id].index.is_some()),
-                _ => 0,
-            };
-            let given = body.locals.iter().take(count).map(|it| parameter(&it.heading, &it.ty));
-            match reader.part(body, &body.expr, given.collect()) {
+            let is_single = reader.blanks(body).len() == 1;
+            match reader.part(body, &body.expr, reader.blanks(body)) {
                 Some(it) if let Some(rows) = reader.records(&it) => table = Some(rows),
                 Some(figure) => lines.extend(Line::of(label, [reader.words(&figure)])),
-                None if count == 1 && !has_table => table = reader.table(body, title(heading)),
+                None if is_single && !has_table => table = reader.table(body, title(heading)),
                 None => {}
             }
         }

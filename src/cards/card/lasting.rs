@@ -7,8 +7,8 @@ use crate::check::typed::{
     Step, Type,
 };
 
-/// What a card says in place of a formula that it cannot put into words.
-const VAGUE: [&str; 3] = ["a varying amount", "varies", "in some cases"];
+/// How much of a word is looked for in a doc comment, so that "resists" stands for "resistances".
+const STEM: usize = 5;
 
 impl<'a> Reader<'a> {
     pub(super) fn lasting(&self) -> [Option<Line>; 4] {
@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
                 let is_shown = |id: &_| !self.program.conditions[*id].heading.hidden;
                 let Some(id) = apply.condition.as_condition().filter(is_shown) else { return };
                 let lasts = match &apply.lasting.limits[..] {
-                    [Limit::For(span)] => self.part(body, span, Vec::new()),
+                    [Limit::For(span)] => self.in_general().part(body, span, Vec::new()),
                     _ => None,
                 };
                 let lasts = lasts.map(|it| phrase![" for ", self.words(&it)]).unwrap_or_default();
@@ -85,30 +85,35 @@ impl<'a> Reader<'a> {
 
     /// What a condition or a passive does, but for its handlers.
     pub(super) fn effects(&self, parts: &'a Parts) -> Phrase {
-        let is_shown = |it: &&Modifier| !self.program.attributes[it.attribute].heading.hidden;
+        let is_shown = |it: &&'a Modifier| {
+            !self.program.attributes[it.attribute].heading.hidden && !self.is_described(it)
+        };
         // Each flag is a sentence of its own.
         let flag = |it: &Modifier| (it.amount.expr.ty == Type::Bool).then_some(it.span);
         let when = |it: &'a Modifier| self.provided(phrase![], it.when.as_ref());
         let change = |it: &'a Modifier| (it.operator, self.read(&it.amount), when(it), flag(it));
         let alike = grouped(parts.modifiers.iter().filter(is_shown).map(|it| (it, change(it))));
         let modifiers = alike.into_iter().filter_map(|it| self.modifier(&it.0));
-        // A condition's own words say more than a vague line would.
-        let heading = self.item.map(|it| self.program.heading(it));
-        let is_told = self.this.is_none() && heading.is_some_and(|it| it.doc.is_some());
-        let is_vague = |it: &Phrase| VAGUE.iter().any(|words| it.to_string().contains(words));
-        let modifiers = modifiers.filter(|it| !is_told || !is_vague(it));
         let granted = parts.grants.iter().map(|&id| self.press.entry(Item::Power(id)));
         let granted = Some(Phrase::listed(granted, "and")).filter(|it| !it.is_empty());
         let prevented = parts.prevents.iter().filter_map(|it| {
-            let names = it.powers.iter().map(|it| match *it {
-                Type::Trait(id) => phrase!["any ", self.press.entry(Item::Trait(id))],
-                Type::Power(id) => self.press.entry(Item::Power(id)),
-                _ => "any power".into(),
-            });
+            let names = it.powers.iter().map(|it| self.powers(it));
             self.provided(phrase!["prevents ", Phrase::listed(names, "and")], it.when.as_ref())
         });
         let all = modifiers.chain(granted.map(|it| phrase!["grants ", it])).chain(prevented);
         Phrase::joined(all, "; ")
+    }
+
+    /// Whether a condition's doc comment stands for a modifier: it is no plain bonus or penalty, and
+    /// the comment has figures of its own or speaks of the stat.
+    fn is_described(&self, it: &'a Modifier) -> bool {
+        let Some(item @ Item::Condition(_)) = self.item else { return false };
+        let doc = self.program.heading(item).doc.as_deref().unwrap_or_default().to_lowercase();
+        let name = self.indexed(it.attribute, None).to_string().to_lowercase();
+        let stem = String::from_iter(name.rsplit(' ').take(1).flat_map(str::chars).take(STEM));
+        let adds = matches!(it.operator, Modification::Add | Modification::Subtract);
+        let is_plain = adds && it.when.is_none() && self.read(&it.amount).int().is_some();
+        !is_plain && (doc.contains('{') || doc.contains(&stem))
     }
 
     /// One clause for modifiers that make the same change.
@@ -120,13 +125,11 @@ impl<'a> Reader<'a> {
         let is_sum = self.sum(&amount).terms.len() > 1;
         let words = if is_sum { self.operand(&amount) } else { self.words(&amount) };
         let words = match (modifier.operator, amount.int(), words) {
-            (Modification::Set, Some(holds), _) if modifier.amount.expr.ty == Type::Bool => {
-                let other = modifier.index.as_ref().filter(|it| it.expr.ty == Type::Creature);
-                let bare = |_| self.indexed(modifier.attribute, None);
-                let state = self.flag(&Figure::You, &other.map_or(name, bare));
-                let other =
-                    other.map_or(phrase![], |it| phrase![", with regard to ", self.say(it)]);
-                self.words(&if holds != 0 { state } else { state.negated()? }).then(other)
+            (Modification::Set, ..)
+                if let (Some(holds), None) = (amount.truth(), index(modifier)) =>
+            {
+                let state = self.flag(&Figure::You, &name);
+                self.words(&if holds { state } else { state.negated()? })
             }
             (Modification::Set, _, amount) => phrase!["sets ", name, " to ", amount],
             (Modification::Add, Some(1..), amount) => phrase!["+", amount, " ", name],

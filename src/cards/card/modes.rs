@@ -1,7 +1,6 @@
 //! A section for each mode, with the lines that not all of them share.
 
 use crate::cards::{Block, Line, Phrase, Reader};
-use crate::check::Item;
 use crate::check::typed::{Body, ClauseKind, ExprKind, Power, PowerId};
 
 /// The lines that a mode has no clauses for.
@@ -55,8 +54,7 @@ impl<'a> Reader<'a> {
             for mode in modes.collect::<Vec<_>>().into_iter().rev() {
                 let mut clauses = powers[mode.of].clauses.iter();
                 let choice = clauses.find(|it| matches!(it.kind, ClauseKind::Modes(_)));
-                let owner = choice.and_then(|it| self.owner(it.span));
-                let of = owner.map_or(&power.heading, |id| self.program.heading(Item::Trait(id)));
+                let of = choice.and_then(|it| self.author(it.span)).unwrap_or(&power.heading);
                 sections.extend(reader.settled().prose(of, mode.doc.as_deref()));
             }
         }

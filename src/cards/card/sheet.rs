@@ -15,7 +15,11 @@ const ASSUMPTIONS: &str = "The figures on these cards are those of this sheet, b
 impl Press<'_> {
     pub(in crate::cards) fn sheet(&self, who: CreatureId) -> Card {
         let system = self.program.system.as_ref().map(|it| title(&it.heading) + " character");
-        let more = vec![Block::Paragraph(ASSUMPTIONS.into())];
+        let reader = Reader::new(self, Some(Item::Creature(who)), &[]).of(who);
+        let parent = self.engine.sheet(who).parent.filter(|it| matches!(it, SheetId::Template(_)));
+        let parent = parent.iter().map(|&it| &self.program.sheet(it).heading);
+        let mut more = Vec::from_iter(parent.flat_map(|it| reader.prose(it, it.doc.as_deref())));
+        more.push(Block::Paragraph(ASSUMPTIONS.into()));
         self.values(Item::Creature(who), who, system.unwrap_or("Character".into()), more)
     }
 
@@ -45,13 +49,12 @@ impl Press<'_> {
         block
     }
 
-    /// What the sheet sets, and the resources, rolls and derived values that come to something. A
-    /// stat block has only those that follow from its own lines, and in the order of those.
+    /// What the sheet sets, in order, and then the resources, rolls and derived values that come to something. A
+    /// stat block has only those that follow from its own lines.
     fn values(&self, item: Item, who: CreatureId, kind: String, more: Vec<Block>) -> Card {
-        let mut reader = Reader::new(self, Some(item), &[]);
-        reader.character = Some(who);
+        let reader = Reader::new(self, Some(item), &[]).of(who);
         let (is_brief, all) = (matches!(item, Item::Template(_)), &self.program.attributes);
-        let sheet = self.engine.sheet(who);
+        let (sheet, inspector) = (self.engine.sheet(who), self.engine.inspect(self.world.clone()));
         let settings = || sheet.parent.iter().flat_map(|&it| &self.program.sheet(it).settings);
         let place = |id| settings().chain(&sheet.settings).position(|it| it.attribute == id);
         let is_unset = |id: &AttributeId| place(*id).is_none();
@@ -71,7 +74,7 @@ impl Press<'_> {
                 _ => false,
             };
             let entries = keys.into_iter().filter_map(|slot| {
-                let is_set = reader.setting(slot).is_some();
+                let is_set = inspector.setting(slot).is_some();
                 (is_set || !is_if_set && attribute.ty != Type::Bool).then_some(())?;
                 let (words, is_blank) = reader.slot(slot)?;
                 let key = attribute.index.map(|it| reader.value_words(&slot.key.into(), &it.ty()));
@@ -84,7 +87,7 @@ impl Press<'_> {
             Line::of(&title(&attribute.heading), entries)
         };
         let mut shown = Vec::from_iter(all.iter().filter(|it| !it.1.heading.hidden));
-        shown.sort_by_key(|it| place(it.0).filter(|_| is_brief).unwrap_or(usize::MAX));
+        shown.sort_by_key(|it| place(it.0).unwrap_or(usize::MAX));
         reader.assemble(item, kind.into(), shown.into_iter().filter_map(line).collect(), more)
     }
 }

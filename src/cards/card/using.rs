@@ -3,8 +3,8 @@
 use crate::cards::{Figure, Line, Phrase, Reader, Shape, phrase};
 use crate::check::Item;
 use crate::check::typed::{
-    Body, Clause, ClauseKind, Context, Cost, Cue, EventId, ExprKind, Period, Power, Targeting,
-    Type, contexts_used,
+    Body, Clause, ClauseKind, Context, Cost, Cue, EventId, Period, Power, Targeting, Type,
+    contexts_used,
 };
 
 type Said = Option<Phrase>;
@@ -87,7 +87,9 @@ impl<'a> Reader<'a> {
             (Some([only]), _) if is_usual(only) => return None,
             (Some([_, _]), _) if variable.ty == Type::Bool => "yes or no".into(),
             (Some(values), _) => self.list_words(values, &variable.ty, "or"),
-            (_, Some(list)) => self.plainly(list).map_or("limited".into(), |it| self.words(&it)),
+            (_, Some(list)) => {
+                self.plainly(list).map_or("within limits".into(), |it| self.words(&it))
+            }
             _ => self.sort(&variable.ty),
         };
         // A flag is off unless it is chosen, a text's default is only an example, and one with
@@ -109,10 +111,20 @@ impl<'a> Reader<'a> {
             Type::List(item) => match self.domain(item, None) {
                 Some(all) => phrase!["any of ", self.list_words(&all, item, "and")],
                 None if **item == Type::Creature => "any creatures".into(),
-                None => Phrase::joined(["a list".into(), self.sort(item)], ", each "),
+                None => "any number".into(),
             },
-            &Type::Trait(id) => phrase!["any ", self.press.entry(Item::Trait(id))],
+            Type::Trait(_) | Type::Power(_) => self.powers(ty),
             _ => phrase![],
+        }
+    }
+
+    /// "any Spell". A trait with no title is seldom a noun.
+    pub(super) fn powers(&self, ty: &Type) -> Phrase {
+        let noun = |id| self.program.traits[id].heading.title.as_ref().map_or(" power", |_| "");
+        match *ty {
+            Type::Trait(id) => phrase!["any ", self.press.entry(Item::Trait(id)), noun(id)],
+            Type::Power(id) => self.press.entry(Item::Power(id)),
+            _ => "any power".into(),
         }
     }
 
@@ -134,21 +146,12 @@ impl<'a> Reader<'a> {
         [cost, check, save]
     }
 
-    /// With its `opening` if it starts with a number, and so does not say what it is. One that
-    /// starts from 0 says so.
+    /// With its `opening` if it starts with a number, and so does not say what it is.
     fn difficulty(&self, against: &'a Body, opening: &str) -> Phrase {
-        let (figure, mut first) = (self.read(against), &against.expr);
-        while let ExprKind::Arithmetic(_, left, _) = &first.kind {
-            first = left;
-        }
+        let figure = self.read(against);
         let words = self.words(&figure);
-        match words.to_string().starts_with(|it: char| it.is_ascii_digit()) {
-            true if !figure.is_rolled() => phrase![opening, words],
-            false if self.part(against, first, Vec::new()) == Some(Figure::whole(0)) => {
-                phrase![opening, "0 + ", words]
-            }
-            _ => phrase![" against ", words],
-        }
+        let is_bare = words.to_string().starts_with(|it: char| it.is_ascii_digit());
+        phrase![if is_bare && !figure.is_rolled() { opening } else { " against " }, words]
     }
 
     /// "Will save at −2, Difficulty 15".
@@ -157,7 +160,6 @@ impl<'a> Reader<'a> {
         let first = bonus.terms.first().and_then(|it| it.words.after("the target’s "));
         let Some(name) = first else { return self.say(roll).then(against) };
         bonus.terms.remove(0);
-        let is_single = bonus.terms.len() == 1 && bonus.constant.is_zero();
         let (lower, bonus) = (name.to_string().to_lowercase(), Figure::from(bonus));
         let is_named_so = ["save", "throw", "roll", "test"].iter().any(|it| lower.contains(it));
         let name = name.then(if is_named_so { "" } else { " save" });
@@ -165,9 +167,6 @@ impl<'a> Reader<'a> {
             (Some(0), _) => phrase![name, against],
             (Some(1..), words) => phrase![name, " at +", words, against],
             (Some(_), words) => phrase![name, " at ", words, against],
-            (None, words) if let (true, Some(rest)) = (is_single, words.after("−")) => {
-                phrase![name, against, "; the target takes off ", rest]
-            }
             (None, words) => phrase![name, against, "; the target adds ", words],
         }
     }
@@ -197,8 +196,6 @@ impl<'a> Reader<'a> {
             Period::Event(event) => self.press.entry(Item::Event(*event)),
             Period::Span(span) => self.operand(&self.read(span)),
         };
-        let whole = ["end of the ", "the end of the ", "start of the ", "the start of the "];
-        let span = whole.iter().find_map(|it| span.after(it)).unwrap_or(span);
         phrase!["per ", span.after("1 ").filter(|it| !it.to_string().contains(' ')).unwrap_or(span)]
     }
 

@@ -3,9 +3,7 @@
 use super::{Figure, Reader, Shape, Sum};
 use crate::cards::{Phrase, phrase};
 use crate::check::Item;
-use crate::check::typed::{
-    Attribute, AttributeId, AttributeKind, Domain, Modification, Setting, SheetId, Type,
-};
+use crate::check::typed::{Attribute, AttributeId, AttributeKind, Domain, Modification, Type};
 use crate::vm::{Slot, Value};
 
 impl<'a> Reader<'a> {
@@ -13,7 +11,7 @@ impl<'a> Reader<'a> {
     pub(super) fn attribute(&self, id: AttributeId, parts: &[Figure]) -> Option<Figure> {
         let Attribute { heading, ty, kind, .. } = &self.program.attributes[id];
         let (who, index) = (parts.first()?, parts.get(1));
-        let is_fixed = self.press.engine.layout.storage(id).modifiers.is_empty();
+        let is_fixed = self.press.is_fixed(id);
         let spelt = match (kind, self.character, index.map_or(Some(0), Figure::int)) {
             // A `before` may have put a modifier on it.
             _ if !is_fixed && self.rehearsal.is_some_and(|it| it.before.provokes) => None,
@@ -56,25 +54,17 @@ impl<'a> Reader<'a> {
     pub(crate) fn roll(&self, slot: Slot) -> Option<Figure> {
         let (engine, attribute) = (self.press.engine, &self.program.attributes[slot.attribute]);
         let AttributeKind::Roll(usual) = &attribute.kind else { return None };
-        let own = self.setting(slot).map_or(usual, |it| &it.value);
+        let mut sheet = engine.inspect(self.press.world.clone());
+        let own = sheet.setting(slot).map_or(usual, |it| &it.value);
         let index = attribute.index.iter().map(|it| Figure::Known(slot.key.into(), it.ty()));
         let own = engine.layout.has_key(slot).then(|| self.read_with(own, index.collect()))?;
         let mut sum = self.sum(&own);
-        for it in engine.inspect(self.press.world.clone()).modifiers_of(slot).ok()? {
+        for it in sheet.modifiers_of(slot).ok()? {
             let (Value::Int(amount), Modification::Add) = (it.amount, it.operator) else {
                 return None;
             };
             sum = sum.plus(self.sum(&Figure::whole(if it.counts { amount } else { 0 })), false);
         }
         Some(sum.into())
-    }
-
-    /// The line of its sheet that sets a slot.
-    pub(crate) fn setting(&self, slot: Slot) -> Option<&'a Setting> {
-        let (engine, world) = (self.press.engine, self.press.world);
-        let form = engine.inspect(world.clone()).form_for(slot);
-        let sheet = form.map_or(world.creature(slot.of).sheet, SheetId::Template);
-        let mut lines = self.program.sheet(sheet).settings.iter();
-        lines.rfind(|it| it.attribute == slot.attribute && it.index.is_none_or(|it| it == slot.key))
     }
 }

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Figure, Manner, Reader, Scope, Shape, Sum};
+use super::{Figure, Manner, Reader, Scope, Shape, Sum, name_in};
 use crate::cards::{Line, Phrase, phrase};
-use crate::check::Item;
 use crate::check::typed::{
-    Body, ClauseKind, Context, Expr, ExprKind, Member, Pattern, Power, Program, Type, contexts_read,
+    Body, ClauseKind, Context, Expr, ExprKind, Pattern, Power, Program, Type, contexts_read,
 };
 use crate::vm::Value;
 
@@ -17,8 +16,6 @@ const MAX_VALUES: usize = 300;
 const MAX_CASES: usize = 12;
 /// The most values that are tried to see whether a test always holds.
 const MAX_TESTED: usize = 1_000;
-/// The most things that a formula is said to depend on.
-const MAX_NAMED: usize = 4;
 
 /// An input or a choice.
 #[derive(Clone)]
@@ -33,16 +30,18 @@ pub(crate) struct Variable<'a> {
 }
 
 pub(super) fn declared<'a>(program: &Program, clause: &'a ClauseKind) -> Option<Variable<'a>> {
-    let (context, ty, within) = match *clause {
-        ClauseKind::Input { var, ref within, .. } => {
-            (Context::UseVar(var), &program.use_vars[var].ty, within.as_ref())
-        }
-        ClauseKind::Choice(id) => {
-            (Context::Member(Member::Choice(id)), &program.choices[id].ty, None)
-        }
+    let (ty, within) = match clause {
+        ClauseKind::Input { var, within, .. } => (&program.use_vars[*var].ty, within.as_ref()),
+        ClauseKind::Choice(id) => (&program.choices[*id].ty, None),
         _ => return None,
     };
-    Some(Variable { context, ty: ty.clone(), within, values: None, is_mode: false })
+    Some(Variable {
+        context: name_in(clause)?,
+        ty: ty.clone(),
+        within,
+        values: None,
+        is_mode: false,
+    })
 }
 
 impl<'a> Reader<'a> {
@@ -180,28 +179,22 @@ impl<'a> Reader<'a> {
     /// "10 (shallow) or 15 (deep), by depth".
     fn by_case(&self, of: &Variable, groups: Vec<(Vec<Value>, Figure)>) -> Option<Figure> {
         let (name, listed) = (self.name(of.context)?, |it| self.list_words(it, &of.ty, "or"));
-        let is_itself = |(values, it): &(Vec<_>, Figure)| it.value() == values.first();
-        let others: Vec<_> = groups.iter().skip(1).flat_map(|it| it.0.clone()).collect();
-        let (words, shape) = match &groups[..] {
+        let words = match &groups[..] {
             [(_, only)] => return Some(only.clone()),
             [a, b] if let Figure::Known(holds, Type::Bool) = &a.1 => {
                 let values = if holds.is_true() { &a.0 } else { &b.0 };
                 return Some(self.is(&Sum::named(name).into(), &listed(values)));
             }
             [(_, no), (_, yes)] if of.ty == Type::Bool => {
-                (self.words(no).remarking(phrase![self.words(yes), " if ", name]), Shape::Loose)
-            }
-            [(_, usual), rest @ ..] if rest.len() == others.len() && rest.iter().all(is_itself) => {
-                let remark = phrase!["or ", listed(&others), ", by ", name];
-                (self.operand(usual).remarking(remark), Shape::Simple)
+                self.words(no).remarking(phrase![self.words(yes), " if ", name])
             }
             all => {
                 let cases = all.iter().map(|(values, it)| self.words(it).remarking(listed(values)));
                 (all.len() <= MAX_CASES).then_some(())?;
-                (phrase![Phrase::listed(cases, "or"), ", by ", name], Shape::Loose)
+                phrase![Phrase::listed(cases, "or"), ", by ", name]
             }
         };
-        Some(Sum::term(words, shape, true, groups.iter().any(|it| it.1.is_rolled())).into())
+        Some(Sum::term(words, Shape::Loose, true, groups.iter().any(|it| it.1.is_rolled())).into())
     }
 
     /// "1d10 (up to 4) or 2d10 (5 or more), by your level": a `match` on rising ranges of a name.
@@ -209,50 +202,19 @@ impl<'a> Reader<'a> {
         let ExprKind::Match(subject, arms) = &expr.kind else { return None };
         (subject.ty == Type::Int && expr.ty.is_amount() && arms.len() <= MAX_CASES).then_some(())?;
         let by = self.figure(subject, scope).filter(|it| !it.is_rolled() && !it.is_loose())?;
-        let (mut cases, mut top, mut rolled) = (Vec::new(), None, false);
+        let ends = arms.iter().flat_map(|it| &it.patterns).flat_map(Pattern::parts);
+        let ends: Option<Vec<_>> = ends.map(|it| self.figure(it, scope)?.int()).collect();
+        ends?.is_sorted_by(|one, next| one < next).then_some(())?;
+        let (mut cases, mut rolled) = (Vec::new(), false);
         for arm in arms {
-            let mut end =
-                |it: Option<_>| it.map_or(Some(None), |it| self.figure(it, scope)?.int().map(Some));
-            let (low, high) = match &arm.patterns[..] {
-                [] => (None, None),
-                [Pattern::Value(it)] => (end(Some(it))?, end(Some(it))?),
-                [Pattern::Range(low, high)] => (end(low.as_ref())?, end(high.as_ref())?),
-                _ => return None,
-            };
-            let when = match (low, high) {
-                (None, None) => "otherwise".into(),
-                _ if top.is_some() && low <= top => return None,
-                (None, Some(high)) => format!("up to {high}"),
-                (Some(low), None) => format!("{low} or more"),
-                (Some(low), Some(high)) if low == high => low.to_string(),
-                (Some(low), Some(high)) => format!("{low} to {high}"),
-            };
             let value = self.figure(&arm.value, scope).filter(|it| !it.is_loose())?;
-            (top, rolled) = (high.or(Some(i64::MAX)), rolled || value.is_rolled());
-            cases.push(self.words(&value).remarking(when.replace('-', "−").into()));
+            let when =
+                arm.label(|it| self.words(&self.loosely(it, &mut scope.clone())).to_string());
+            rolled |= value.is_rolled();
+            cases.push(self.words(&value).remarking(when.into()));
         }
         let words = phrase![Phrase::listed(cases, "or"), ", by ", self.words(&by)];
         by.value().is_none().then(|| Sum::term(words, Shape::Loose, true, rolled).into())
-    }
-
-    /// ", depending on" the first few things that code reads.
-    pub(crate) fn influences(&self, expr: &'a Expr) -> Phrase {
-        let read = self.reads(expr);
-        let inputs = self.unbound().filter(|it| read.contains(&it.context));
-        let mut names: Vec<_> = inputs.filter_map(|it| self.name(it.context)).collect();
-        let reads_target = read.contains(&Context::Target) || read.contains(&Context::Targets);
-        names.extend(reads_target.then(|| "the target".into()));
-        let is_shown = |part: &Expr| self.press.reads_stat(part, false);
-        expr.walk(&mut |part| {
-            let name = self.press.entry(match &part.kind {
-                ExprKind::Call { function, .. } => Item::Function(*function),
-                ExprKind::Read(it) if is_shown(part) => Item::Attribute(it.attribute),
-                _ => return,
-            });
-            names.extend(Some(name).filter(|it| !names.contains(it)));
-        });
-        let names = Phrase::listed(names.into_iter().take(MAX_NAMED), "and");
-        if names.is_empty() { names } else { phrase![", depending on ", names] }
     }
 }
 

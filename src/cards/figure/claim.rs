@@ -48,7 +48,7 @@ impl<'a> Reader<'a> {
                 phrase!["unless ", it.no]
             }
             Some(claim) => phrase!["only if ", self.words(&claim)],
-            _ => phrase!["only in some cases", self.influences(&when.expr)],
+            _ => "only in some cases".into(),
         };
         // After several sentences, it would seem to be of the last alone.
         let is_long = words.to_string().contains(". ");

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub(super) use cases::grouped;
 pub(super) use evaluate::local;
-pub(super) use names::parameter;
+pub(super) use names::name_in;
 pub(super) use sum::{Shape, Sum};
 
 use super::{Phrase, Press, Rehearsal, phrase, title};
@@ -35,8 +35,6 @@ use crate::vm::{PowerValue, Value};
 const MAX_DEPTH: usize = 16;
 /// How many expressions may be looked at for one figure.
 const FUEL: u32 = 30_000;
-/// The most items of a list that are named.
-const MAX_LISTED: usize = 24;
 /// Up to this many variants are named even if they are all that there are.
 const FEW: usize = 8;
 
@@ -154,6 +152,10 @@ impl<'a> Reader<'a> {
         self.clauses.iter().map(|it| &it.kind)
     }
 
+    pub(super) fn of(self, who: CreatureId) -> Self {
+        Self { character: Some(who), ..self }
+    }
+
     /// With the character's stats left as names.
     pub(super) fn in_general(&self) -> Self {
         Self { character: None, rehearsal: None, ..self.clone() }
@@ -222,7 +224,7 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 let words = if expr.ty.is_amount() { "a varying amount" } else { "varies" };
-                Sum::term(phrase![words, self.influences(expr)], Shape::Loose, true, false).into()
+                Sum::term(words.into(), Shape::Loose, true, false).into()
             }
         })
     }
@@ -241,7 +243,6 @@ impl<'a> Reader<'a> {
             K::Int(value) => known((*value).into()),
             K::Literal(text) => known(Value::text(&**text)),
             K::Power { power, .. } => known(PowerValue::unowned(*power).into()),
-            K::Creatures => Some(Sum::named("the creatures".into()).into()),
             K::Local(id) => scope.bound[id.index()].clone(),
             K::Context(Context::SelfCreature) => Some(scope.me.clone()),
             K::Context(context) => self.context(*context, &expr.ty),
@@ -271,16 +272,7 @@ impl<'a> Reader<'a> {
                 let at = self.evaluate(&Expr { kind: which, ..whole(0) }, &[subject], scope)?;
                 self.figure(&arms[at.int()? as usize].value, scope)
             }
-            K::Block(statements) => {
-                let (last, rest) = statements.split_last()?;
-                for statement in rest {
-                    let K::Let(id, value) = &statement.kind else { return None };
-                    // Dice that are rolled once would read as rolled anew wherever the name stands.
-                    scope.bound[id.index()] =
-                        Some(self.figure(value, scope).filter(|it| !it.is_rolled())?);
-                }
-                self.figure(last, scope)
-            }
+            K::Block(all) if let [only] = &all[..] => self.figure(only, scope),
             K::Dice(term) | K::KeptDice(term) => self.dice(term, &expr.ty, scope),
             K::Builtin(Builtin::Roll, it) => Some(self.sum(&self.figure(&it[0], scope)?).into()),
             K::IsRoll(it) if it.index.is_none() => {
@@ -310,7 +302,6 @@ impl<'a> Reader<'a> {
                 let kind = &self.program.attributes[slot.attribute].kind;
                 (!matches!(kind, AttributeKind::Roll(_))).then(|| Sum::named(words).into())
             }
-            ExprKind::List(_) if let [it] = &parts[..] => Some(Sum::named(self.operand(it)).into()),
             // The variants of an input are better named than ranked, and a mode may settle them.
             ExprKind::Compare(how, it, _)
                 if matches!(it.ty, Type::Enum(_))
@@ -342,6 +333,8 @@ impl<'a> Reader<'a> {
             (Type::List(it), _) if all(it).as_deref() == Some(value.items()) => "all kinds".into(),
             (Type::List(item), _) => self.list_words(value.items(), item, "and"),
             (_, Value::Power(it)) => self.press.entry(Item::Power(it.power)),
+            // "1/4", and not "0.25".
+            (Type::Number, Value::Ratio(it)) if it.numerator().is_one() => it.to_string().into(),
             _ if ty.is_numeric() => self.press.engine.prose(value, ty).replace('-', "−").into(),
             _ => self.press.engine.prose(value, ty).into(),
         }
@@ -356,9 +349,6 @@ impl<'a> Reader<'a> {
                 [first, _, .., end] => runs.push(phrase![words(first), " to ", words(end)]),
                 _ => runs.extend(run.iter().map(words)),
             }
-        }
-        if runs.len() > MAX_LISTED {
-            runs.splice(MAX_LISTED.., ["so on".into()]);
         }
         if runs.is_empty() { "none".into() } else { Phrase::listed(runs, last) }
     }

@@ -6,15 +6,14 @@ use super::{Figure, Manner, Reader, Scope, Shape, Sum};
 use crate::cards::{Link, Phrase, Style, phrase, title};
 use crate::check::Item;
 use crate::check::typed::{
-    self, Body, Clause, ClauseKind, Context, Expr, ExprKind, Heading, Member, Targeting, TraitId,
-    Type,
+    self, Body, Clause, ClauseKind, Context, Expr, ExprKind, Heading, Local, Member, Targeting,
+    TraitId, Type,
 };
 use crate::source::Span;
 use crate::vm::Value;
 
 /// The most letters that are put in place of a name.
 const SHORT: usize = 70;
-const PREPOSITIONS: [&str; 6] = [" in", " of", " for", " at", " to", " by"];
 
 impl<'a> Reader<'a> {
     /// The trait in which something is written, unless it is in the power itself.
@@ -22,7 +21,12 @@ impl<'a> Reader<'a> {
         self.press.owner(self.item?, span)
     }
 
-    fn heading(&self, context: Context) -> Option<&'a Heading> {
+    /// The trait or the power in which it is written.
+    pub(crate) fn author(&self, span: Span) -> Option<&'a Heading> {
+        Some(self.program.heading(self.owner(span).map_or(self.item?, Item::Trait)))
+    }
+
+    pub(crate) fn heading(&self, context: Context) -> Option<&'a Heading> {
         let program = self.program;
         Some(match (context, self.item?) {
             (Context::UseVar(id), _) => &program.use_vars[id].heading,
@@ -38,20 +42,21 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// The clause that declares or sets a name.
+    pub(crate) fn clause_of(&self, context: Context) -> Option<&'a Clause> {
+        self.clauses.iter().map(|it| &**it).find(|it| name_in(&it.kind) == Some(context))
+    }
+
     /// That of a field or a `let`, or an input's default.
     pub(crate) fn formula(&self, context: Context) -> Option<&'a Body> {
-        self.clauses.iter().find_map(|clause| match (&clause.kind, context) {
-            (ClauseKind::Field(id, body), Context::Member(Member::Field(it))) if *id == it => {
-                self.this.map(|_| body)
-            }
-            (ClauseKind::Let(id, body), Context::UseVar(it)) if *id == it => {
-                (!self.program.use_vars[it].mutable).then_some(body)
-            }
-            (ClauseKind::Input { var, default, .. }, Context::UseVar(it)) if *var == it => {
-                default.as_ref().filter(|_| self.variable(context).is_some_and(|it| !it.is_mode))
+        match &self.clause_of(context)?.kind {
+            ClauseKind::Field(_, body) => self.this.map(|_| body),
+            ClauseKind::Let(id, body) if !self.program.use_vars[*id].mutable => Some(body),
+            ClauseKind::Input { default, .. } if !self.variable(context)?.is_mode => {
+                default.as_ref()
             }
             _ => None,
-        })
+        }
     }
 
     /// What a card calls a field, an input, a `let` or a choice. One that a trait explains links to
@@ -65,6 +70,18 @@ impl<'a> Reader<'a> {
         let name = Phrase::styled(title(heading), Style { emphasis, link, ..Style::default() });
         let note = || self.summary(heading.span, &heading.doc).filter(|_| is_explained);
         Some(name.noted(owner.is_none().then(|| self.deeper(note)).flatten()))
+    }
+
+    /// The names of a function's parameters, or of an attribute's index, for reading its formula.
+    pub(crate) fn blanks(&self, body: &Body) -> Vec<Figure> {
+        let count = match self.item {
+            Some(Item::Function(id)) => self.program.functions[id].parameters.len(),
+            Some(Item::Attribute(id)) => self.program.attributes[id].index.iter().count(),
+            _ => 0,
+        };
+        let blank =
+            |it: &Local| named(phrase![title(&it.heading)].slanted(), &it.ty, Shape::Variable);
+        body.locals.iter().take(count).map(blank).collect()
     }
 
     /// "slot 3", "not widened".
@@ -144,18 +161,16 @@ impl<'a> Reader<'a> {
         let is_shared =
             !is_field && self.owner(heading.span).is_some_and(|it| self.press.is_shared(it));
         let mut name = self.name(context)?;
-        // A name that is worked out from another of the same title would read as that one.
-        let is_namesake = |it: &Figure| {
-            !is_shared && self.words(it).runs().iter().any(|run| run.text == title(heading))
-        };
         if let Some(body) = self.formula(context) {
             // A `let` rolls its dice once, and they would read as rolled anew wherever it stands.
             let value = self.open(body, Figure::You, Vec::new());
             let told = |span, doc| name.clone().noted(self.deeper(|| self.summary(span, doc)));
             match value.filter(|it| is_field || *ty == Type::Dice || !it.is_rolled()) {
                 Some(it) if it.is_worked_out() => return Some(it),
-                _ if let Some(it) = self.explained(context) => name = told(it.span, &it.doc),
-                Some(it) if self.can_replace(&it, is_bare || is_namesake(&it)) => return Some(it),
+                _ if let Some(it) = self.clause_of(context).filter(|it| it.doc.is_some()) => {
+                    name = told(it.span, &it.doc)
+                }
+                Some(it) if self.can_replace(&it, is_bare) => return Some(it),
                 _ if is_shared && let Some(usual) = self.usually(body) => return Some(usual),
                 None if is_field && heading.doc.is_some() => {
                     name = told(heading.span, &heading.doc)
@@ -174,19 +189,12 @@ impl<'a> Reader<'a> {
         (!is_bare || *ty != Type::Bool).then(|| named(name, ty, Shape::Simple))
     }
 
-    /// The setting of a field, if it has a doc comment.
-    fn explained(&self, field: Context) -> Option<&'a Clause> {
-        let Context::Member(Member::Field(id)) = field else { return None };
-        let sets = |it: &&Clause| matches!(it.kind, ClauseKind::Field(of, _) if of == id);
-        self.clauses.iter().map(|it| &**it).find(sets).filter(|it| it.doc.is_some())
-    }
-
     /// A field or a `let` with no title that is the whole of a formula is spelt out, however long.
     pub(super) fn unnamed(&self, expr: &'a Expr) -> Option<Figure> {
         let ExprKind::Context(context) = expr.kind else { return None };
         let is_bare =
             matches!(context, Context::Member(_)) || self.heading(context)?.title.is_none();
-        self.explained(context).is_none().then_some(())?;
+        self.clause_of(context).filter(|it| it.doc.is_none())?;
         let body = self.formula(context).filter(|_| is_bare && self.variable(context).is_none())?;
         self.deeper(|| self.unnamed(&body.expr).or_else(|| self.open(body, Figure::You, vec![])))
     }
@@ -225,18 +233,9 @@ impl<'a> Reader<'a> {
             }
             (_, ty, _) if *ty == Type::Bool || me != Figure::You => return None,
             _ => {
-                let given = given.iter().zip(arguments).map(|(it, (at, _))| {
-                    let Some(holds) = it.truth() else { return self.operand(it) };
-                    let flag = title(&function.parameters[*at as usize].heading);
-                    phrase![if holds { "" } else { "not " }, flag]
-                });
-                let given = Some(Phrase::listed(given, "and")).filter(|it| it.len() <= SHORT / 2);
-                let (given, words) = (given.unwrap_or_default(), name.to_string());
-                // "weather in" leads into its arguments, and says nothing without them.
-                let leads = PREPOSITIONS.iter().any(|it| words.ends_with(it));
-                (!leads || !given.is_empty()).then_some(())?;
-                let between = if leads { " " } else { " for " };
-                Sum::named(Phrase::joined([name.definite(), given], between)).into()
+                let given = Phrase::listed(given.iter().map(|it| self.operand(it)), "and");
+                let given = Some(given).filter(|it| it.len() <= SHORT / 2).unwrap_or_default();
+                Sum::named(Phrase::joined([name.definite(), given], " for ")).into()
             }
         })
     }
@@ -260,8 +259,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(crate) fn parameter(heading: &Heading, ty: &Type) -> Figure {
-    named(phrase![title(heading)].slanted(), ty, Shape::Variable)
+/// The input, `let`, field or choice that a clause declares or sets.
+pub(crate) fn name_in(clause: &ClauseKind) -> Option<Context> {
+    match *clause {
+        ClauseKind::Input { var: id, .. } | ClauseKind::Let(id, _) => Some(Context::UseVar(id)),
+        ClauseKind::Field(id, _) => Some(Context::Member(Member::Field(id))),
+        ClauseKind::Choice(id) => Some(Context::Member(Member::Choice(id))),
+        _ => None,
+    }
 }
 
 /// A name that stands for a value of any type.

@@ -24,6 +24,11 @@ fn id_of(chapter: &str) -> String {
     format!("all-{}", chapter.to_lowercase().replace(' ', "-"))
 }
 
+fn heading(title: &str, is_printed: bool) -> Markup {
+    let printed = html! { input type="checkbox" checked[is_printed]; "Print these" };
+    html! { div.row { h2 { (title) } label.printed hidden { (printed) } } }
+}
+
 impl Compendium<'_> {
     pub(crate) fn html(&self) -> String {
         let name = |it: &Card| (it.item, &*self.press.program.heading(it.item).name);
@@ -97,10 +102,7 @@ impl Compendium<'_> {
     fn footer(&self, anchors: &HtmlAnchors) -> Markup {
         html! {
             footer #all-licences {
-                div.row {
-                    h2 { "Licences" }
-                    label.printed hidden { input type="checkbox" checked; "Print these" }
-                }
+                (heading("Licences", true))
                 @for (file, text) in &self.licences { h3 { (printable(file)) } (anchors.blocks(text)) }
             }
         }
@@ -110,10 +112,7 @@ impl Compendium<'_> {
         let mut seen = FxHashSet::default();
         html! {
             section id=(id_of(title)) {
-                div.row {
-                    h2 { (title) }
-                    label.printed hidden { input type="checkbox" checked[PRINTED.contains(&title)]; "Print these" }
-                }
+                (heading(title, PRINTED.contains(&title)))
                 div.cards {
                     @for card in cards {
                         @let id = anchors.0.get(&card.item).filter(|_| seen.insert(card.item));

@@ -14,8 +14,8 @@ use crate::check::body::{Enclosing, Site};
 use crate::check::item::Owner;
 use crate::check::tables::{CheckedClause, CheckedMode, Interface, PowerMember, TargetArity};
 use crate::check::typed::{
-    Arm, Clause, ClauseKind, Context, Expr, ExprKind, Local, Mode, Parameter, Pattern, Power,
-    PowerId, Stage, Type, contexts_used,
+    Arm, Clause, ClauseKind, Context, ExprKind, Local, Mode, Parameter, Power, PowerId, Stage,
+    Type, contexts_used,
 };
 use crate::check::validate::FlatPower;
 use crate::diagnostic::check::Purpose;
@@ -86,20 +86,12 @@ impl Checker {
     }
 
     fn mode_label(&self, arm: &Arm) -> String {
-        let words = |part: &Expr| match part.kind {
-            ExprKind::Variant(id, at) => self.program.enums[id].variants[at as usize].words(),
-            _ => self.tables.files.snippet(part.span),
-        };
-        let each = arm.patterns.iter().map(|pattern| match pattern {
-            Pattern::Range(Some(from), None) => format!("{} or more", words(from)),
-            Pattern::Range(None, Some(to)) => format!("up to {}", words(to)),
-            _ => pattern.parts().map(words).collect::<Vec<_>>().join(" to "),
-        });
-        if arm.patterns.is_empty() {
-            "otherwise".into()
-        } else {
-            crate::diagnostic::listed(each, "or")
-        }
+        arm.label(|part| match part.kind {
+            ExprKind::Variant(id, at) => {
+                self.program.enums[id].variants[at as usize].words().into()
+            }
+            _ => self.tables.files.snippet(part.span).into(),
+        })
     }
 
     fn arm(&mut self, arm: &ast::Mode, owner: Owner) -> Vec<Arc<CheckedClause>> {

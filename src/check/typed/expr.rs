@@ -576,6 +576,22 @@ impl Access {
     }
 }
 
+impl Arm {
+    /// Its patterns, given the words for each value in them: "up to 4", "5 to 10".
+    pub(crate) fn label(&self, words: impl Fn(&Expr) -> String) -> String {
+        let each = self.patterns.iter().map(|pattern| match pattern {
+            Pattern::Range(Some(from), None) => format!("{} or more", words(from)),
+            Pattern::Range(None, Some(to)) => format!("up to {}", words(to)),
+            _ => pattern.parts().map(&words).collect::<Vec<_>>().join(" to "),
+        });
+        if self.patterns.is_empty() {
+            "otherwise".into()
+        } else {
+            crate::diagnostic::listed(each, "or")
+        }
+    }
+}
+
 impl Pattern {
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
         let (first, second) = match self {
