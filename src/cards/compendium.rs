@@ -120,34 +120,34 @@ fn paragraphs(text: &str) -> Vec<Block> {
     runs.map(|run| Block::Paragraph(run.join(" ").into())).collect()
 }
 
-/// The traits that a card has, and the declarations that it links to.
+/// The traits that a card has, and the declarations that it links to, other than powers.
 fn mentions(press: &Press, card: &Card) -> FxHashSet<Item> {
     let phrases = card.blocks.iter().flat_map(Block::phrases).chain([&card.kind]);
     let entry = |link: &Link| if let Link::Entry(item) = link { Some(*item) } else { None };
     let links = phrases.flat_map(Phrase::runs).flat_map(|run| &run.style.link).filter_map(entry);
+    let links = links.filter(|it| !matches!(it, Item::Power(_)));
     links.chain(press.traits_of(card.item).iter().map(|&id| Item::Trait(id))).collect()
 }
 
 /// The selection's conditions, and whatever any card mentions. Of the powers, that is only those
-/// that a condition could grant to the character.
+/// that such a condition grants to a character.
 fn glossary(press: &Press, known: &[Card], selection: &Selection) -> Vec<Card> {
     let (program, mut cards) = (press.program, Vec::new());
-    let conditions = program.conditions.iter().skip(1);
-    let grants = conditions.clone().flat_map(|it| &it.1.parts.grants);
-    let is_granted =
-        |id| matches!(selection, Selection::Character(_)) && grants.clone().any(|&it| it == id);
-    let selected = conditions.filter(|it| selection.takes(&it.1.heading));
+    let selected = program.conditions.iter().skip(1).filter(|it| selection.takes(&it.1.heading));
     let mut pending = Vec::from_iter(selected.map(|it| Item::Condition(it.0)));
     pending.extend(known.iter().flat_map(|it| mentions(press, it)));
     let mut seen = FxHashSet::from_iter(known.iter().map(|it| it.item));
     while let Some(item) = pending.pop() {
-        if !matches!(item, Item::Power(id) if !is_granted(id))
-            && !program.heading(item).hidden
+        if !program.heading(item).hidden
             && seen.insert(item)
             && let Some(card) = press.card(item)
             && (!card.blocks.is_empty() || matches!(item, Item::Condition(_)))
         {
             pending.extend(mentions(press, &card));
+            if let (Item::Condition(id), Selection::Character(_)) = (item, selection) {
+                pending
+                    .extend(program.conditions[id].parts.grants.iter().map(|&it| Item::Power(it)));
+            }
             cards.push(card);
         }
     }

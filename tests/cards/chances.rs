@@ -113,7 +113,8 @@ fn printed(
     let blocks = head.chain(section.skip(1).take_while(|it| !is_heading(it)));
     let mut lines = blocks.flat_map(|it| if let Block::Lines(all) = it { &all[..] } else { &[] });
     let line = lines.find(|it| it.is(label))?.value.to_string();
-    let line = line.trim_end_matches(", with the usual choices");
+    let line =
+        line.trim_end_matches(", were it allowed").trim_end_matches(", with the usual choices");
     let row =
         line.split("; ").find_map(|it| it.strip_suffix(case.as_deref().unwrap_or_default()))?;
     let end = if row.contains(" against ") { row.find(target.as_ref()?)? } else { row.len() };

@@ -135,7 +135,7 @@ fn an_option_that_is_refused_is_not_offered() {
     assert_eq!(text_of(text, "Never"), "Kind Rolled Check d20 against Difficulty 9");
     assert_eq!(
         text_of(text, "Ten"),
-        "Kind Rolled Choose Take (0 or 10; normally 0) Check d20 (or 10, by take) against Difficulty 9"
+        "Kind Rolled Choose Take (0 or 10; normally 0) Check d20 (0) or 10 (10), by take against Difficulty 9"
     );
 }
 
@@ -163,7 +163,7 @@ fn what_cannot_be_said_plainly_is_left_to_its_authors_words() {
             "Can be refused The user is too dull",
         ),
         (&format!("needs {tangle} else \"needs a sharp mind\""), "Needs A sharp mind"),
-        (&format!("needs {tangle}"), "Needs A further condition, depending on wits"),
+        (&format!("needs {tangle}"), "Needs A further condition"),
         ("needs oil > 2 else \"{self} has {oil}\"", "Needs Your oil is more than 2"),
         (
             "## One for each third wit.\nlet edge = count(n for n in 1..wits if n mod 3 == 0)\ncheck d20 + edge vs 9",
@@ -303,7 +303,12 @@ fn a_chance_names_what_it_depends_on() {
         ),
         "Ann",
     );
-    assert!(page.contains("**Chance:** About 58.3% against Bo, about 2.8% against Cy\n"), "{page}");
+    assert!(
+        page.contains(
+            "**Chance:** About 58.3% against Bo, about 2.8% against Cy, were it allowed\n"
+        ),
+        "{page}"
+    );
     assert!(page.contains("**Check:** d20 + 4 against"), "{page}");
     assert!(
         page.contains("**Chance:** 75% with *depth* shallow; 25% with *depth* deep\n"),
@@ -569,4 +574,37 @@ fn a_proviso_goes_before_a_line_of_several_sentences() {
 fn modifiers_that_make_the_same_change_share_a_clause() {
     let card = text_of("condition Dull { wits -= 2; Will += 1; mage_level -= 2 }", "Dull");
     assert!(card.contains("−2 wits and mage level; +1 Will"), "{card}");
+}
+
+#[test]
+fn a_conditions_line_leaves_its_tangles_to_its_comment_and_says_when_it_is_partial() {
+    let card = |doc, body| text_of(&format!("## {doc}\ncondition Dull {{ {body} }}"), "Dull");
+    assert_eq!(card("Foggy.", "wits at most 1"), "Effect Makes wits at most 1 Foggy.");
+    assert_eq!(
+        card("Few wits.", "wits at most 1; Will -= 2"),
+        "Among its effects −2 Will Few wits."
+    );
+    assert_eq!(card("Dry.", "Will -= 2; on rest { oil = 0 }"), "Among its effects −2 Will Dry.");
+}
+
+#[test]
+fn a_characters_cards_have_their_templates_words_and_the_powers_that_they_can_gain() {
+    let text = r#"
+stat level: int = 1
+stat trained: bool
+condition Armed { grants Swing }
+power Swing { check d20 vs 9 }
+fn is_armed() -> bool = self has Armed
+power Draw {
+  needs trained else "{self} is untrained"
+  needs not is_armed() else "{self} is armed"
+  effect { apply Armed to self }
+}
+## A knight of level {level}.
+template Knight { trained = true; knows Draw }
+character Ash: Knight { level = 4 }"#;
+    let page = own_cards(text, "Ash");
+    for part in ["A knight of level 4.", "### Swing", "refused:** The user is armed\n"] {
+        assert!(page.contains(part), "{part} in {page}");
+    }
 }

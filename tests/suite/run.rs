@@ -271,3 +271,16 @@ fn a_part_of_a_library_is_named_as_it_is_imported() {
     let run = Project::new().pow(&["run", "true20.samples", "-e", "Ilvane in creatures"]).exits(0);
     assert_eq!(run.stdout, "true\n");
 }
+
+#[test]
+fn the_log_counts_one_in_the_singular_and_keeps_a_hidden_turn_quiet() {
+    let rules = "resource wins \"successes\" max 3\nresource pool \"points of Luck\" max 3
+        character Ada
+        hidden fn pass(who: creature) { turn who }";
+    let script = "Ada.wins -= 1; Ada.pool -= 2; Ada.pool += 1; pass(Ada); turn Ada";
+    let run = Project::new().file("a.pow", rules).pow(&["run", "a.pow", "-e", script]);
+    for part in ["loses 1 success,", "loses 2 points of Luck,", "gains 1 point of Luck,"] {
+        assert!(run.stdout.contains(part), "{part} in {run:?}");
+    }
+    assert_eq!(run.stdout.matches("turn begins").count(), 1, "{run:?}");
+}

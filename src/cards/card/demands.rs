@@ -50,9 +50,10 @@ impl<'a> Reader<'a> {
                 && self.press.is_fixed(*id)
                 && !self.press.assigned().contains(id)
         };
-        let read = || Footprint::of(self.program, [test], Follow::Reads).attributes;
-        let is_general = || self.in_general().truth(test).is_some();
-        self.unpaid().truth(test).filter(|_| is_general() || read().iter().all(is_settled))
+        let holds = self.unpaid().truth(test)?;
+        let read = Footprint::of(self.program, [test], Follow::Reads);
+        let is_lasting = !read.statuses && !read.others && read.attributes.iter().all(is_settled);
+        (is_lasting || self.in_general().truth(test).is_some()).then_some(holds)
     }
 
     /// A reason, unless it quotes a figure that only play can give.

@@ -3,8 +3,8 @@
 use crate::cards::{Figure, Line, Phrase, Reader, grouped, phrase};
 use crate::check::Item;
 use crate::check::typed::{
-    Body, ClauseKind, Context, Expr, ExprKind, Limit, Maintain, Modification, Modifier, Parts,
-    Step, Type,
+    Body, ClauseKind, Condition, Context, Expr, ExprKind, Limit, Maintain, Modification, Modifier,
+    Parts, Step, Type,
 };
 
 /// How much of a word is looked for in a doc comment, so that "resists" stands for "resistances".
@@ -97,23 +97,26 @@ impl<'a> Reader<'a> {
         let granted = parts.grants.iter().map(|&id| self.press.entry(Item::Power(id)));
         let granted = Some(Phrase::listed(granted, "and")).filter(|it| !it.is_empty());
         let prevented = parts.prevents.iter().filter_map(|it| {
-            let names = it.powers.iter().map(|it| self.powers(it));
+            let names = it.powers.iter().map(|it| self.sort(it));
             self.provided(phrase!["prevents ", Phrase::listed(names, "and")], it.when.as_ref())
         });
         let all = modifiers.chain(granted.map(|it| phrase!["grants ", it])).chain(prevented);
         Phrase::joined(all, "; ")
     }
 
-    /// Whether a condition's doc comment stands for a modifier: it is no plain bonus or penalty, and
-    /// the comment has figures of its own or speaks of the stat.
-    fn is_described(&self, it: &'a Modifier) -> bool {
-        let Some(item @ Item::Condition(_)) = self.item else { return false };
-        let doc = self.program.heading(item).doc.as_deref().unwrap_or_default().to_lowercase();
+    /// Whether a condition's doc comment stands for a modifier that is no plain bonus or penalty: it
+    /// must if no words will do, and else it may if it reads as a rule or speaks of the stat.
+    pub(super) fn is_described(&self, it: &'a Modifier) -> bool {
+        let Some(Item::Condition(id)) = self.item else { return false };
+        let Condition { heading, parts, .. } = &self.program.conditions[id];
+        let Some(doc) = heading.doc.as_deref().map(str::to_lowercase) else { return false };
         let name = self.indexed(it.attribute, None).to_string().to_lowercase();
         let stem = String::from_iter(name.rsplit(' ').take(1).flat_map(str::chars).take(STEM));
         let adds = matches!(it.operator, Modification::Add | Modification::Subtract);
         let is_plain = adds && it.when.is_none() && self.read(&it.amount).int().is_some();
-        !is_plain && (doc.contains('{') || doc.contains(&stem))
+        let is_vague = it.when.iter().chain([&it.amount]).any(|it| self.plainly(it).is_none());
+        let is_rule = doc.contains(['{', '`']) || !parts.handlers.is_empty();
+        !is_plain && (is_vague || is_rule || doc.contains(&stem))
     }
 
     /// One clause for modifiers that make the same change.

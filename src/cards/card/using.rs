@@ -103,28 +103,20 @@ impl<'a> Reader<'a> {
         Some(self.name(of)?.remarking(Phrase::joined([allowed, usual.unwrap_or_default()], "; ")))
     }
 
-    /// What can be given for an input that has no list of values. A number goes without saying.
-    fn sort(&self, ty: &Type) -> Phrase {
+    /// What values of a type are, where they are not listed. A number goes without saying.
+    pub(super) fn sort(&self, ty: &Type) -> Phrase {
         match ty {
             Type::Creature => "a creature".into(),
+            Type::Any => "any power".into(),
             Type::Template => "a kind of creature".into(),
             Type::List(item) => match self.domain(item, None) {
                 Some(all) => phrase!["any of ", self.list_words(&all, item, "and")],
                 None if **item == Type::Creature => "any creatures".into(),
                 None => "any number".into(),
             },
-            Type::Trait(_) | Type::Power(_) => self.powers(ty),
+            &Type::Trait(id) => phrase!["any ", self.press.entry(Item::Trait(id))],
+            &Type::Power(id) => self.press.entry(Item::Power(id)),
             _ => phrase![],
-        }
-    }
-
-    /// "any Spell". A trait with no title is seldom a noun.
-    pub(super) fn powers(&self, ty: &Type) -> Phrase {
-        let noun = |id| self.program.traits[id].heading.title.as_ref().map_or(" power", |_| "");
-        match *ty {
-            Type::Trait(id) => phrase!["any ", self.press.entry(Item::Trait(id)), noun(id)],
-            Type::Power(id) => self.press.entry(Item::Power(id)),
-            _ => "any power".into(),
         }
     }
 
@@ -196,6 +188,8 @@ impl<'a> Reader<'a> {
             Period::Event(event) => self.press.entry(Item::Event(*event)),
             Period::Span(span) => self.operand(&self.read(span)),
         };
+        let whole = ["end of the ", "the end of the ", "start of the ", "the start of the "];
+        let span = whole.iter().find_map(|it| span.after(it)).unwrap_or(span);
         phrase!["per ", span.after("1 ").filter(|it| !it.to_string().contains(' ')).unwrap_or(span)]
     }
 

@@ -272,7 +272,16 @@ impl<'a> Reader<'a> {
                 let at = self.evaluate(&Expr { kind: which, ..whole(0) }, &[subject], scope)?;
                 self.figure(&arms[at.int()? as usize].value, scope)
             }
-            K::Block(all) if let [only] = &all[..] => self.figure(only, scope),
+            K::Block(statements) => {
+                let (last, rest) = statements.split_last()?;
+                for statement in rest {
+                    let K::Let(id, value) = &statement.kind else { return None };
+                    // Dice that are rolled once would read as rolled anew wherever the name stands.
+                    scope.bound[id.index()] =
+                        Some(self.figure(value, scope).filter(|it| !it.is_rolled())?);
+                }
+                self.figure(last, scope)
+            }
             K::Dice(term) | K::KeptDice(term) => self.dice(term, &expr.ty, scope),
             K::Builtin(Builtin::Roll, it) => Some(self.sum(&self.figure(&it[0], scope)?).into()),
             K::IsRoll(it) if it.index.is_none() => {
