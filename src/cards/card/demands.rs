@@ -15,8 +15,8 @@ impl<'a> Reader<'a> {
             Stage::Learning => ["Requires", "Learning can be refused"],
             _ => ["Needs", "Can be refused"],
         };
-        // A line of the author's own stands for both.
-        let is_written = self.kinds().any(|clause| matches!(clause, ClauseKind::Card { label: Some(it), when: None, .. } if it == labels[0]));
+        // A line of the author's own stands for both, but only on a power's card.
+        let is_written = self.this.is_some() && self.kinds().any(|clause| matches!(clause, ClauseKind::Card { label: Some(it), when: None, .. } if it == labels[0]));
         for clause in self.clauses.iter().filter(|it| it.stage == stage) {
             let (ClauseKind::Needs(it) | ClauseKind::Requires(it)) = &clause.kind else { continue };
             let owner = self.owner(clause.span);

@@ -19,7 +19,8 @@ impl Press<'_> {
         let included = Phrase::listed(included.map(|it| self.entry(it)), "and");
         let mut lines = Vec::from_iter(Line::of("Includes", [included]));
         let Condition { parameters, parts, includes, .. } = condition;
-        let is_said = !parts.modifiers.iter().any(|it| reader.is_described(it));
+        let is_ruled = reader.comment().is_some_and(|it| it.1) && !parts.prevents.is_empty();
+        let is_said = !is_ruled && !parts.modifiers.iter().any(|it| reader.is_described(it));
         let is_whole = is_said && parts.handlers.is_empty() && includes.len() == shown;
         let label = if is_whole { "Effect" } else { "Among its effects" };
         lines.extend(Line::of(label, [reader.effects(parts)]));

@@ -96,7 +96,8 @@ impl<'a> Reader<'a> {
         let modifiers = alike.into_iter().filter_map(|it| self.modifier(&it.0));
         let granted = parts.grants.iter().map(|&id| self.press.entry(Item::Power(id)));
         let granted = Some(Phrase::listed(granted, "and")).filter(|it| !it.is_empty());
-        let prevented = parts.prevents.iter().filter_map(|it| {
+        let is_ruled = self.comment().is_some_and(|it| it.1);
+        let prevented = parts.prevents.iter().filter(|_| !is_ruled).filter_map(|it| {
             let names = it.powers.iter().map(|it| self.sort(it));
             self.provided(phrase!["prevents ", Phrase::listed(names, "and")], it.when.as_ref())
         });
@@ -104,18 +105,23 @@ impl<'a> Reader<'a> {
         Phrase::joined(all, "; ")
     }
 
+    /// A condition's doc comment in small letters, and whether it is rules and not just flavour.
+    pub(super) fn comment(&self) -> Option<(String, bool)> {
+        let Item::Condition(id) = self.item? else { return None };
+        let Condition { heading, parts, .. } = &self.program.conditions[id];
+        let doc = heading.doc.as_ref()?;
+        Some((doc.to_lowercase(), doc.contains(['{', '`']) || !parts.handlers.is_empty()))
+    }
+
     /// Whether a condition's doc comment stands for a modifier that is no plain bonus or penalty: it
     /// must if no words will do, and else it may if it reads as a rule or speaks of the stat.
     pub(super) fn is_described(&self, it: &'a Modifier) -> bool {
-        let Some(Item::Condition(id)) = self.item else { return false };
-        let Condition { heading, parts, .. } = &self.program.conditions[id];
-        let Some(doc) = heading.doc.as_deref().map(str::to_lowercase) else { return false };
+        let Some((doc, is_rule)) = self.comment() else { return false };
         let name = self.indexed(it.attribute, None).to_string().to_lowercase();
         let stem = String::from_iter(name.rsplit(' ').take(1).flat_map(str::chars).take(STEM));
         let adds = matches!(it.operator, Modification::Add | Modification::Subtract);
         let is_plain = adds && it.when.is_none() && self.read(&it.amount).int().is_some();
         let is_vague = it.when.iter().chain([&it.amount]).any(|it| self.plainly(it).is_none());
-        let is_rule = doc.contains(['{', '`']) || !parts.handlers.is_empty();
         !is_plain && (is_vague || is_rule || doc.contains(&stem))
     }
 

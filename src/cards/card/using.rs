@@ -107,7 +107,6 @@ impl<'a> Reader<'a> {
     pub(super) fn sort(&self, ty: &Type) -> Phrase {
         match ty {
             Type::Creature => "a creature".into(),
-            Type::Any => "any power".into(),
             Type::Template => "a kind of creature".into(),
             Type::List(item) => match self.domain(item, None) {
                 Some(all) => phrase!["any of ", self.list_words(&all, item, "and")],
