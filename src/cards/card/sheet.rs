@@ -55,8 +55,10 @@ impl Press<'_> {
         let reader = Reader::new(self, Some(item), &[]).of(who);
         let (is_brief, all) = (matches!(item, Item::Template(_)), &self.program.attributes);
         let (sheet, inspector) = (self.engine.sheet(who), self.engine.inspect(self.world.clone()));
-        let settings = || sheet.parent.iter().flat_map(|&it| &self.program.sheet(it).settings);
-        let place = |id| settings().chain(&sheet.settings).position(|it| it.attribute == id);
+        let lineage =
+            Vec::from_iter(self.program.forebears(sheet).map(|it| self.program.sheet(it)));
+        let settings = || lineage.iter().rev().chain([&sheet]).flat_map(|it| &it.settings);
+        let place = |id| settings().position(|it| it.attribute == id);
         let is_unset = |id: &AttributeId| place(*id).is_none();
         // What follows from an enum that the template does not set is taken not to concern it.
         let is_unchosen = |id: &_| is_unset(id) && matches!(all[*id].ty, Type::Enum(_));
