@@ -6,15 +6,20 @@ use crate::timing::{FOLDER, milliseconds, python, row, table};
 use crate::{answer, means_agree};
 
 /// A hero, its level, and a monster that is about its match.
-const DUELS: [(&str, u32, &str); 11] = [
+const DUELS: [(&str, u32, &str); 16] = [
     ("Fighter", 1, "Wolf"),
     ("Fighter", 5, "Owlbear"),
+    ("Fighter", 5, "Troll"),
     ("Rogue", 1, "GoblinWarrior"),
     ("Rogue", 3, "Ogre"),
+    ("Rogue", 3, "GiantSpider"),
     ("Paladin", 1, "Skeleton"),
     ("Paladin", 3, "Ogre"),
+    ("Paladin", 3, "Ghoul"),
+    ("Paladin", 5, "Owlbear"),
     ("Wizard", 1, "Zombie"),
     ("Wizard", 3, "Ogre"),
+    ("Wizard", 5, "HellHound"),
     ("Cleric", 1, "Wolf"),
     ("Cleric", 3, "Ogre"),
     ("Cleric", 5, "Owlbear"),

@@ -11,6 +11,7 @@ use super::packed_weight::PackedWeight;
 use super::plan::{Planner, Strategy};
 use super::ranking::Ranking;
 use super::solution::Observable;
+use super::summaries::{Summaries, Summary};
 use super::{Query, changes, trial};
 use crate::FxIndexMap;
 use crate::compile::Reported;
@@ -61,6 +62,7 @@ pub(super) struct Graph<'a, A> {
     identities: FxHashMap<u128, NodeId>,
     tables: FxHashMap<PendingRoll, Option<Arc<RollTable<A>>>>,
     pools: PoolSolver,
+    pub summaries: Summaries<A>,
 }
 
 /// How often looking for a like machine at some place has found one. Where it seldom does, the looking
@@ -144,12 +146,19 @@ pub(super) enum NodeKind<A> {
 }
 
 pub(super) struct ChanceNode<A> {
-    /// `None` if its outcomes are the orders of a sort.
-    pub table: Option<Arc<RollTable<A>>>,
-    /// Each with its weight, and one of the table's outcomes that leads along it.
+    pub outcomes: Outcomes<A>,
+    /// Each with its weight, and one of the outcomes that leads along it.
     pub edges: Vec<(Edge, A, u32)>,
     pub cut_off: A,
     pub total: A,
+}
+
+pub(super) enum Outcomes<A> {
+    Dice(Arc<RollTable<A>>),
+    /// The ways through a segment.
+    Ways(Arc<Summary<A>>),
+    /// The orders of a sort.
+    Orders,
 }
 
 pub(super) struct RollTable<A> {
@@ -201,6 +210,7 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
             stack_merges: FxHashMap::default(),
             identities: FxHashMap::default(),
             tables: FxHashMap::default(),
+            summaries: Summaries::new(options),
             pools: PoolSolver::new(options.planner != Planner::Empty, options.cut_off),
         };
         let entry = graph.advance(&mut query.start(plan));
@@ -232,6 +242,7 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
         }
         if let Ok(Stop::Roll | Stop::Loop) = stop {
             machine.enter_phases();
+            machine.lapse();
         }
         machine.forget();
         let shifts = machine.hand_over(matches!(stop, Ok(Stop::CounterQuery(_))));
@@ -441,11 +452,15 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
             }
         }
         let (mut machine, before) = (self.machine(node, false), self.nodes.len());
+        let position = self.nodes[node as usize].position;
+        if let Some(summary) = Summaries::of(self, position, &machine)? {
+            return self.unroll_ways(node, &machine, summary);
+        }
         let Some(table) = self.table(&machine, most) else {
             self.nodes[node as usize].kind = NodeKind::Vast;
             return Ok(());
         };
-        let (stack, position) = (machine.stack().clone(), self.nodes[node as usize].position);
+        let stack = machine.stack().clone();
         let mut merges = self.stack_merges.get(&position).copied().unwrap_or_default();
         // Outcomes that leave the same stack, as a comparison's do, are run on only once.
         let (mut by_stack, mut edges) = (FxHashMap::default(), FxIndexMap::default());
@@ -464,9 +479,15 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
             edges.entry(edge).or_insert((edge, A::default(), example)).1 += weight;
         }
         self.stack_merges.insert(position, merges);
+        let runs = if is_idle { table.odds.outcomes.len() } else { by_stack.len() };
+        self.summaries.note_runs(position, runs);
         let (cut_off, total) = (table.odds.cut_off.clone(), table.odds.total.clone());
         let edges = edges.into_values().collect();
-        self.finish_roll(node, ChanceNode { table: Some(table), edges, cut_off, total }, before);
+        self.finish_roll(
+            node,
+            ChanceNode { outcomes: Outcomes::Dice(table), edges, cut_off, total },
+            before,
+        );
         Ok(())
     }
 
@@ -496,6 +517,30 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
         Edge { shifts: self.shifts.number(shifts), ..edge }
     }
 
+    fn unroll_ways(
+        &mut self,
+        node: NodeId,
+        machine: &SymbolicMachine<'a>,
+        summary: Arc<Summary<A>>,
+    ) -> Result<(), Interruption> {
+        let (before, mut edges) = (self.nodes.len(), FxIndexMap::default());
+        for (example, (way, weight)) in (0..).zip(&summary.ways) {
+            self.budget.check()?;
+            let mut machine = machine.clone();
+            way.play(&mut machine);
+            let edge = self.advance(&mut machine);
+            edges.entry(edge).or_insert((edge, A::default(), example)).1 += weight;
+        }
+        let (edges, total) = (edges.into_values().collect(), summary.total.clone());
+        let outcomes = Outcomes::Ways(summary);
+        self.finish_roll(
+            node,
+            ChanceNode { outcomes, edges, cut_off: A::default(), total },
+            before,
+        );
+        Ok(())
+    }
+
     fn unroll_orders(
         &mut self,
         node: NodeId,
@@ -520,7 +565,7 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
         let (edges, total) = (edges.into_values().collect(), ranking.total.clone());
         self.finish_roll(
             node,
-            ChanceNode { table: None, edges, cut_off: A::default(), total },
+            ChanceNode { outcomes: Outcomes::Orders, edges, cut_off: A::default(), total },
             before,
         );
         Ok(())

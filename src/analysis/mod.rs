@@ -27,6 +27,7 @@ mod scores;
 mod shared_dice;
 mod solution;
 mod state_distribution;
+mod summaries;
 mod tail;
 mod trial;
 mod vector_pool;

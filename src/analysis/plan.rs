@@ -10,7 +10,8 @@
 //!   is traced once for many values.
 //!   The values between those seen count too, and so do those of the same stat of other creatures.
 //! - A `var` that is added to is one if it outlasts rolls, however few its values, since a loop's count
-//!   has more than short trials show.
+//!   has more than short trials show. One that mostly starts afresh, and is read twice for each
+//!   addition, is not: the machine would only have to ask for it back.
 //! - The `MAX_COUNTERS` with the most values are kept.
 //! - Those that are wide, compact, and differ between trials in one pass are stored densely. If none
 //!   is, the widest compact one is. If they prove entangled, those that were only guessed to be wide
@@ -30,7 +31,7 @@ use rustc_hash::FxHashMap;
 use super::budget::{MAX_EFFORT, MAX_PROPAGATION_EFFORT};
 use super::{Abort, Query, trial};
 use crate::check::Footprint;
-use crate::check::typed::Id;
+use crate::check::typed::{AttributeId, EventId, Id};
 use crate::compile::Reported;
 use crate::diagnostic::Evaluated;
 use crate::diagnostic::run::RunMistake;
@@ -176,6 +177,9 @@ fn attempt_with<T>(
             let (at_once, later) = hopes.split_at(hopes.partition_point(|it| it.0.is_none()));
             at_once.iter().for_each(|&(_, part)| omit(&mut omissions, part));
             let mut strategy = choose(query, &profile, omissions, options, steps);
+            if is_hopeful && options.propagates {
+                strategy.plan.omissions.lapsing = lapsing(query, &profile, &strategy, &dashed);
+            }
             add_phases(&mut strategy.plan, later);
             play(&strategy)
         });
@@ -233,6 +237,25 @@ fn hopes<'p>(profile: &'p Profile, dashed: &[Omitted]) -> Vec<(Option<&'p Epoch>
         .collect();
     hopes.sort_by_key(|&(read, _)| read);
     hopes
+}
+
+/// The resources that each turn refills, which the trials spent and read only in their owner's turn.
+fn lapsing(
+    query: &Query,
+    profile: &Profile,
+    Strategy { plan, options, .. }: &Strategy,
+    dashed: &[Omitted],
+) -> Vec<AttributeId> {
+    let refilled = query.engine.layout.events[EventId::TURN_START.index()].refills.iter();
+    let lapses = |&id: &AttributeId| {
+        let is_own = |address: &Address| address.part() == Some(Omitted::Attribute(id));
+        profile.cells.keys().any(is_own)
+            && !plan.counters.iter().any(is_own)
+            && !plan.omissions.contains(Omitted::Attribute(id))
+            && !dashed.contains(&Omitted::Leftovers(id))
+            && (options.planner == Planner::OmittingAll || !profile.read_off_turn.contains(&id))
+    };
+    refilled.copied().filter(lapses).collect()
 }
 
 fn omit(omissions: &mut Omissions, part: Omitted) {
@@ -346,7 +369,11 @@ fn choose(
             (Planner::Empty, _) => false,
             (Planner::CountingAll, _) | (_, Address::Clock(_)) => true,
             (_, Address::Slot(..)) => breadth(address, seen) >= least,
-            (_, Address::Register(_) | Address::Timer(_)) => 2 * (seen.rolls + 1) >= seen.additions,
+            (_, Address::Register(_) | Address::Timer(_)) => {
+                let is_scratch =
+                    seen.reads >= 2 * seen.additions && 2 * seen.accumulations <= seen.additions;
+                2 * (seen.rolls + 1) >= seen.additions && !is_scratch
+            }
         }
     });
     cells.sort_unstable_by_key(|&(address, seen)| {

@@ -3,7 +3,7 @@
 //! A sampler's tables join rolls and shuffle their outcomes, so two questions on one seed would
 //! still roll apart. Here each roll is its own quantile: the same number gives both a high roll.
 
-use super::graph::{Edge, Graph, NodeId, NodeKind};
+use super::graph::{Edge, Graph, NodeId, NodeKind, Outcomes};
 use super::state_distribution::Key;
 use crate::dice::Generator;
 
@@ -24,7 +24,9 @@ pub(super) fn play(
         reports[edge.reports as usize] += 1;
         let next = match graph.kind(edge.to) {
             NodeKind::Roll(roll) => {
-                roll.table.iter().for_each(|table| table.request.begin(generator));
+                if let Outcomes::Dice(table) = &roll.outcomes {
+                    table.request.begin(generator);
+                }
                 let mut left = generator.fraction() * (roll.total - roll.cut_off);
                 let reached = roll.edges.iter().find(|(_, weight, _)| {
                     left -= weight;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::changes;
-use super::graph::{ChanceNode, Edge, Fork, Graph, NodeId, NodeKind};
+use super::graph::{ChanceNode, Edge, Fork, Graph, NodeId, NodeKind, Outcomes, RollTable};
 use super::packed_weight::{PackedWeight, Quotient};
 use super::solution::Observable;
 use super::state_distribution::{Key, shifted};
@@ -80,7 +80,7 @@ fn rolls<A: PackedWeight>(graph: &Graph<A>, entry: Edge, goal: NodeId) -> Option
     let mut rolls = Vec::new();
     while let Some((before, example)) = visits[found].from {
         if let (NodeKind::Roll(roll), Some(example)) = (graph.kind(visits[before].node), example) {
-            rolls.push(rolled(graph, roll, example));
+            rolls.extend(rolled(graph, roll, example).into_iter().rev());
         }
         found = before;
     }
@@ -88,11 +88,19 @@ fn rolls<A: PackedWeight>(graph: &Graph<A>, entry: Edge, goal: NodeId) -> Option
     Some(rolls)
 }
 
-/// One outcome of a roll, in words.
-pub(super) fn rolled<A>(graph: &Graph<A>, roll: &ChanceNode<A>, example: u32) -> String {
-    let Some(table) = &roll.table else {
-        return "the rolls for `sorted` give one of its orders".into();
-    };
+/// The dice that give one outcome of a roll, in words.
+pub(super) fn rolled<A>(graph: &Graph<A>, roll: &ChanceNode<A>, example: u32) -> Vec<String> {
+    match &roll.outcomes {
+        Outcomes::Dice(table) => vec![given(graph, table, example)],
+        Outcomes::Ways(summary) => {
+            let rolls = summary.ways[example as usize].0.rolls();
+            rolls.map(|(table, outcome)| given(graph, table, outcome)).collect()
+        }
+        Outcomes::Orders => vec!["the rolls for `sorted` give one of its orders".into()],
+    }
+}
+
+fn given<A>(graph: &Graph<A>, table: &RollTable<A>, example: u32) -> String {
     let value = &table.odds.outcomes[example as usize].0;
     if let PendingRoll::Pools(pools) = &table.request {
         return pools.told(graph.query.engine, value).join(", ");

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::slots::Slot;
 use super::tracing::Reading;
 use super::{Epoch, Flow, Machine, Omissions, Omitted, Phase, Signal, Stop, Value, execute};
-use crate::check::typed::Comparison;
+use crate::check::typed::{AttributeId, Comparison};
 
 /// Beyond any value that a counter or a timer takes.
 pub(crate) const UNBOUNDED: i64 = 1 << 62;
@@ -76,6 +76,8 @@ pub(crate) struct Profile {
     pub stored: FxHashSet<Omitted>,
     /// How late each of those, and the clock, is read.
     pub last_reads: FxHashMap<Omitted, Epoch>,
+    /// Those that are read of a creature whose turn it is not.
+    pub read_off_turn: FxHashSet<AttributeId>,
     /// How late dice are rolled.
     pub last_roll: Epoch,
 }
@@ -87,6 +89,8 @@ pub(crate) struct CellStatistics {
     /// Whether it has had two values in one pass, unlike a count of rounds.
     pub varies: bool,
     pub additions: u64,
+    /// Those that were made to what the last one left.
+    pub accumulations: u64,
     /// How often its exact value was read.
     pub reads: u64,
     /// For a `var`, how many rolls were made while it was in use.
@@ -110,6 +114,8 @@ pub(super) struct Counters<'a> {
     /// Whether one play goes on by itself, though it keeps to the plan.
     pub is_alone: bool,
     pub profile: Option<Box<Profile>>,
+    /// While a segment is explored, the stats and resources that it has read or written.
+    pub touched: Option<Vec<AttributeId>>,
 }
 
 impl Shift {
@@ -208,8 +214,9 @@ impl Counters<'_> {
     pub(super) fn shift(&mut self, counter: usize, add: i64, low: i64, high: i64) -> bool {
         let shift = Shift { add, low: low.max(-UNBOUNDED), high: high.min(UNBOUNDED) };
         let fits = is_safe_shift(shift);
-        if fits {
-            self.shifts[counter] = self.shifts[counter].then(shift);
+        // What has lapsed has no shift to keep.
+        if let Some(own) = self.shifts.get_mut(counter).filter(|_| fits) {
+            *own = own.then(shift);
         }
         fits
     }
@@ -224,9 +231,10 @@ impl Counters<'_> {
     }
 
     #[inline]
-    pub(super) fn record(&mut self, address: Address, value: i64) {
+    pub(super) fn record(&mut self, address: Address, old: i64, value: i64) {
         if let Some(profile) = &mut self.profile {
             let seen = profile.cells.entry(address).or_default();
+            seen.accumulations += u64::from(seen.additions > 0 && old == seen.latest);
             (seen.additions, seen.latest) = (seen.additions + 1, value);
             if seen.values.len() < 1024 {
                 seen.values.insert(value);

@@ -333,6 +333,7 @@ impl<'a> Machine<'a> {
         self.counters.profile.is_some()
             || self.counters.reading.is_some()
             || self.counters.is_retrying
+            || self.counters.touched.is_some()
     }
 
     /// Counts work towards the limit on steps.

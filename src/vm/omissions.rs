@@ -25,6 +25,8 @@ pub(crate) struct Omissions {
     pub undoing: bool,
     /// The powers that keep it all the same.
     pub refused_late: Vec<PowerId>,
+    /// The resources that are kept up only for the creature whose turn it is. See `lapses`.
+    pub lapsing: Vec<AttributeId>,
 }
 
 /// One thing that may have been left out.
@@ -38,6 +40,8 @@ pub(crate) enum Omitted {
     Deadlines,
     /// The means to undo a use of this power after dice have been rolled.
     Undoing(PowerId),
+    /// What a creature has left of this resource between its turns.
+    Leftovers(AttributeId),
     /// For what hands the whole world to other code.
     Anything,
 }
@@ -52,6 +56,7 @@ impl Omissions {
             Omitted::Ages => self.ages,
             Omitted::Deadlines => self.horizon.is_some(),
             Omitted::Undoing(power) => self.undoing && !self.refused_late.contains(&power),
+            Omitted::Leftovers(id) => self.lapsing.contains(&id),
             Omitted::Anything => *self != Self::default(),
         }
     }
@@ -64,6 +69,7 @@ impl Omissions {
             Omitted::Ages => self.ages = false,
             Omitted::Deadlines => self.horizon = None,
             Omitted::Undoing(power) => self.refused_late.push(power),
+            Omitted::Leftovers(id) => self.lapsing.retain(|&it| it != id),
             Omitted::Anything => *self = Self::default(),
         }
     }

@@ -42,7 +42,13 @@ impl Machine<'_> {
     pub(super) fn profile_read(&mut self, address: Address) {
         let Some(part) = address.part() else { return };
         let epoch = self.epoch(false);
+        let turn = self.world.turn;
         if let Some(profile) = &mut self.counters.profile {
+            if let Address::Slot(_, slot) = address
+                && turn != Some(slot.of)
+            {
+                profile.read_off_turn.insert(slot.attribute);
+            }
             let last = profile.last_reads.entry(part).or_default();
             if epoch > *last {
                 *last = epoch;

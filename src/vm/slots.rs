@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 
+use super::lapses::{LAPSED, missed_lapsed};
 use super::{Address, Flow, Machine, Omitted, Shift, Task, Value, World, execute, setup};
 use crate::check::Footprint;
 use crate::check::typed::{
@@ -213,6 +214,7 @@ impl<'a> Machine<'a> {
                 Ok(overlay.read(slot, stored, self.layout())?)
             }
             (Some(&Value::Int(value)), _) => Ok(Value::Int(value)),
+            (Some(&Value::Counter(LAPSED)), Address::Slot(_, slot)) => Err(missed_lapsed(slot)),
             (Some(&Value::Counter(counter)), _) => {
                 Ok(Value::Int(self.counters.exactly(counter.into())?))
             }
@@ -233,7 +235,7 @@ impl<'a> Machine<'a> {
         self.require_cell(address)?;
         let value = match self.cell(address) {
             Some(&Value::Int(value)) if self.world.tape().is_none() => value,
-            Some(&Value::Counter(counter)) => {
+            Some(&Value::Counter(counter)) if counter != LAPSED => {
                 return Ok(self.counters.compare(counter.into(), comparison, with)?);
             }
             _ => return Ok(self.load(address)?.holds(comparison, &with.into())),
@@ -286,6 +288,7 @@ impl<'a> Machine<'a> {
             *self.cell_mut(address) = value;
             return Ok(());
         };
+        self.touch(address);
         let value = if value.is_int() { value.clamped(self.bounds(slot)?) } else { value };
         if self.omits(Omitted::Attribute(slot.attribute)) {
             self.moved(slot);
@@ -304,6 +307,7 @@ impl<'a> Machine<'a> {
         if self.counters.profile.is_some() {
             self.profile_read(address);
         }
+        self.touch(address);
         address.part().map_or(Ok(()), |part| self.require(part))
     }
 
@@ -371,6 +375,7 @@ impl<'a> Machine<'a> {
         amount: i64,
         (least, most): (i64, i64),
     ) -> Flow<'a> {
+        self.touch(address);
         if let Some(part) = address.part().filter(|&part| self.omits(part)) {
             if let Address::Slot(_, slot) = address {
                 self.moved(slot);
@@ -415,11 +420,12 @@ impl<'a> Machine<'a> {
         };
         let value = match is_added || !is_within() {
             true => self.sum(&old, amount, subtract, true)?.clamped(bounds),
-            false => old,
+            false => old.clone(),
         };
         let is_folded = matches!(address, Address::Register(_)) && bounds != (i64::MIN, i64::MAX);
-        if let (true, &Value::Int(value)) = (is_added || is_folded, &value) {
-            self.counters.record(address, value);
+        if let (true, &Value::Int(old), &Value::Int(value)) = (is_added || is_folded, &old, &value)
+        {
+            self.counters.record(address, old, value);
         }
         match address {
             Address::Slot(_, slot) => self.write(slot, value),

@@ -154,8 +154,8 @@ impl<'a> SymbolicMachine<'a> {
         let (Op::Add { cell, .. } | Op::Bound { cell, .. }) = instruction.op else { return false };
         let held = self.locate(cell, &instruction.args[1..]).ok().and_then(|it| self.cell(it));
         // One whose value is known would be written, if the step were too large for a shift.
-        let is_open = |shift: Shift| shift.low < shift.high;
-        matches!(held, Some(&Value::Counter(it)) if is_open(self.counters.shifts[usize::from(it)]))
+        let is_open = |shift: &Shift| shift.low < shift.high;
+        matches!(held, Some(&Value::Counter(it)) if self.counters.shifts.get(usize::from(it)).is_some_and(is_open))
             && !matches!(cell, Cell::Slot(id) if self.layout().storage(id).moves_bounds)
             && !self.transactions.iter().any(|it| it.is_undoable())
     }

@@ -64,7 +64,7 @@ fn way_to(explorer: &Explorer, state: StateId) -> String {
         let NodeKind::Roll(roll) = &stops.graph.nodes.get(shape.node as usize)?.kind else {
             return None;
         };
-        Some(witness::rolled(&stops.graph, roll, roll.edges.get(edge)?.2))
+        Some(witness::rolled(&stops.graph, roll, roll.edges.get(edge)?.2).join(", "))
     };
     let mut steps: Vec<_> = game.way_to(state).into_iter().filter_map(step).collect();
     if steps.len() > SHOWN_STEPS + 1 {

@@ -271,6 +271,97 @@ fn a_stat_is_forgotten_once_it_is_last_read() {
 }
 
 #[test]
+fn a_summary_serves_only_the_situations_that_play_alike() {
+    let session = session(
+        "resource hp max 30
+        stat ward: int
+        stat mark: int
+        stat lucky[1..2]: int
+        event tried(face: int, passed: bool = false)
+        on tried { tried.passed = tried.face > 8 }
+        on tried when tried.face == 2 { tried.passed = ward > 0 or lucky[2] > 0 }
+        on tried when tried.face == 3 { mark = 0 }
+        condition Blessed { on tried when tried.face == 4 { tried.passed = true; drop } }
+        fn attempt() -> bool = (fire tried(face = d12) on self).passed
+        action Jab {
+          input force: int = 1
+          target one
+          effect {
+            if attempt() { target.hp -= force + count(n for n in [1, 2] if d2 == n) }
+            if target.mark == 9 and d2 == 1 { refuse \"marked\" }
+          }
+        }
+        character A
+        character B",
+    );
+    // The first situations are left to the graph, and the last differs from those that are summarised.
+    for last in [
+        "A.ward = 1",
+        "B.ward = 1",
+        "A.lucky[2] = 1",
+        "A.mark = 5",
+        "B.mark = 9",
+        "B.hp = 2",
+        "apply Blessed to A",
+        "force = 3",
+    ] {
+        let script = format!(
+            "let n = d6; var force = 1; if n == 6 {{ {last} }}
+            A tries Jab(force = force) on B; [n, B.hp, A.mark, if A has Blessed then 1 else 0]"
+        );
+        assert_equals_play(&session, &script);
+    }
+}
+
+const KINDS: &str = "
+stat tally: int
+event striking(amount: int)
+on striking { striking.amount = max(striking.amount, 0) }
+fn blow() -> int {
+  let parts = [3d6, 3d6, 3d6]
+  var total = 0
+  for part in parts { total += (fire striking(amount = part) on self).amount }
+  total
+}
+action Strike { effect { tally = blow() } }
+character A
+";
+
+#[test]
+fn several_kinds_of_damage_are_added_up_once_for_all_situations() {
+    let session = session(KINDS);
+    // With nothing in common between the situations, that is 200 times 4,096 ways.
+    let script = "let n = d200; A uses Strike; A.tally - n > 30";
+    assert_eq!(chances(&session, script), chances(&session, "9d6 - d200 > 30"));
+}
+
+#[test]
+fn a_mistake_past_a_summary_tells_each_of_its_rolls() {
+    let script = "let n = d6; A uses Strike; 1 / (n + A.tally - 60)";
+    let mistake = &session(KINDS).odds(script).unwrap_err()[0];
+    assert_eq!(mistake.message.matches("3d6 gives 18").count(), 3, "{}", mistake.message);
+}
+
+#[test]
+fn what_is_left_of_a_turn_is_kept_if_it_is_read_before_the_next() {
+    let session = session(
+        "resource moves max 2 refill on turn_start
+        character A
+        character B",
+    );
+    let turns = "turn A; A.moves -= d2; turn B; B.moves -= d2";
+    for rest in [
+        "let die = d100; if die == 1 then A.moves else 7",
+        "d100 == 1 and A.moves > 0",
+        "let die = d100; A.moves += 1; die == 1 and A.moves == 2",
+        "let die = d100; A.moves = 1; if die == 1 then A.moves else 7",
+        "let die = d3; turn A; A.moves -= die; let more = d2; A.moves + more",
+    ] {
+        assert_equals_play(&session, &format!("{turns}; {rest}"));
+    }
+}
+
+#[test]
 fn a_duel_in_fifth_edition_is_exact_and_agrees_with_simulation() {
     let library = repository("powers/fifth_edition");
     let ask = |command, more: &[&str]| {
