@@ -134,3 +134,33 @@ fn a_built_in_library_comes_to_the_same_program_as_its_text_would() {
         assert!(trusted == checked, "{name} differs");
     }
 }
+
+#[test]
+fn files_that_share_an_order_each_have_the_program_that_they_would_alone() {
+    const FILES: usize = 90;
+    for seed in 0..4 {
+        let mut generator = crate::dice::Generator::new(seed as u64);
+        let mut below = |bound: usize| generator.below(bound as u64) as usize;
+        // A chain, with other imports before and after each link, and a few that close circles.
+        let text = |n: usize| {
+            let mut imports = Vec::from_iter(n.checked_sub(1));
+            for _ in 0..below(seed + 1) {
+                let other = below([1, 2, n + 1, (n + 3).min(FILES)][seed]);
+                imports.insert(below(imports.len() + 1), other);
+            }
+            let imports = imports.iter().filter(|&&it| it != n);
+            let imports: String = imports.map(|it| format!("import \"{it}.pow\"\n")).collect();
+            (format!("{n}.pow"), format!("{imports}test \"{n}\" {{ expect true }}"))
+        };
+        let mut workspace = Workspace::new((0..FILES).map(text).collect::<MemoryFiles>());
+        let roots = add(&mut workspace, ".");
+        let (programs, _) = workspace.visit_each(&roots, |loaded| {
+            let files: Vec<_> = loaded.checked.files().map(|it| it.source.id).collect();
+            (loaded.roots.clone(), files)
+        });
+        assert_eq!(programs.iter().map(|(roots, _)| roots.len()).sum::<usize>(), FILES);
+        for (roots, files) in programs {
+            assert_eq!(files, workspace.closure(&roots[..1]), "seed {seed}");
+        }
+    }
+}

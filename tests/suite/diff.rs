@@ -193,3 +193,43 @@ fn the_starter_workflow_sums_up_a_pull_request() {
         project.read("summary.md").contains("| Flare | Damage at level 7 | 11.2 | 8.4 | −25% |")
     );
 }
+
+#[test]
+fn after_a_house_rule_the_benchmarks_that_were_left_out_are_named() {
+    const BENCHMARKS: usize = 82;
+    let benchmark = |n| {
+        format!(
+            "benchmark b{n} \"Trial {n}\"(power: Activity) if mean {{ trial().score }} > 0 {{\n\
+             report score = trial().score }}\n"
+        )
+    };
+    let version = |favour| {
+        let benchmarks: String = (0..BENCHMARKS).map(benchmark).collect();
+        format!(
+            "import fifth_edition.actions\nstat favour: int = 0\ntemplate Pupil\nevent praise\n\
+             on praise {{ favour += {favour} }}\npower Mine: Activity {{ effect {{ favour += 1 }} }}\n\
+             scenario trial() {{ let it = spawn Pupil; fire praise on it; report score = it.favour }}\n\
+             {benchmarks}"
+        )
+    };
+    let project = Project::new().file("old/mine.pow", version(1)).file("new/mine.pow", version(2));
+    let found = changes(&project);
+    let scored = |found: &Value, power| of(&found["scores"], power, "new");
+    let each = |count| json!(vec![2.0; count]);
+
+    // Each benchmark has all the library's powers, and there is work for 400 such pairs.
+    let in_first = found["scores"].as_array().unwrap().iter().filter(|it| it["benchmark"] == "b0");
+    let library = in_first.count() - 1;
+    let taken = 400 / library;
+    assert!(taken < BENCHMARKS);
+    let left_out: Vec<_> = (taken..BENCHMARKS).map(|n| format!("b{n}")).collect();
+    assert_eq!(found["left_out"], json!(left_out));
+    assert_eq!(scored(&found, "Dodge"), each(taken));
+    assert_eq!(scored(&found, "Mine"), each(BENCHMARKS));
+
+    let said = project.pow(&["diff", "old", "new"]).exits(0).stdout;
+    let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
+    let effort = (library * BENCHMARKS).div_ceil(400).to_string();
+    assert!(said.contains(&format!("were not scored in \"Trial {taken}\"")), "{said}");
+    assert!(said.contains(&format!("`--effort {effort}` scores them too")), "{said}");
+}
