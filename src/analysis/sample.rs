@@ -20,7 +20,7 @@ use crate::diagnostic::Mistake;
 use crate::diagnostic::run::RunMistake;
 use crate::dice::Generator;
 use crate::parallel;
-use crate::vm::{MAX_STEPS, Value};
+use crate::vm::{Creatures, MAX_STEPS, Value};
 
 const BLOCK: u64 = 256;
 /// Progress is told about this often in a run, and at least once in so many blocks.
@@ -55,6 +55,8 @@ struct Counts {
     /// The first trial that went wrong.
     aborted: Option<(u64, Abort)>,
     player: Option<trial::Player>,
+    /// As the latest trial left them.
+    spare: Option<Creatures>,
 }
 
 struct Job<'g, 'a, const N: usize> {
@@ -193,7 +195,8 @@ fn play<const N: usize>(graph: &Graph<f64>, entry: Edge, sampling: &Sampling) ->
 impl<const N: usize> Job<'_, '_, N> {
     fn counts(&self) -> Counts {
         let reports = vec![0; self.graph.reports.all.len()];
-        Counts { trials: 0, reports, values: FxHashMap::default(), aborted: None, player: None }
+        let (values, aborted, player, spare) = Default::default();
+        Counts { trials: 0, reports, values, aborted, player, spare }
     }
 
     fn work(&self) -> Counts {
@@ -281,15 +284,14 @@ impl<const N: usize> Job<'_, '_, N> {
             }
             (_, Some(machine)) => {
                 let mut machine = (**machine).clone();
+                counts.spare.take().into_iter().for_each(|it| machine.world.recycle(it));
                 machine.take_back(values);
                 // A trial that has begun is finished, so that every report has the same count.
                 machine.interrupt = None;
-                counts.player.get_or_insert_default().play(
-                    self.graph.query,
-                    &mut machine,
-                    generator,
-                    record,
-                )
+                let player = counts.player.get_or_insert_default();
+                player.play(self.graph.query, &mut machine, generator, record)?;
+                counts.spare = Some(machine.world.creatures.clone());
+                Ok(())
             }
             (&NodeKind::Missed(part), _) => Err(Abort::Missed(part)),
             (_, None) => unreachable!("a sampler leaves only where play ends or a machine waits"),

@@ -33,6 +33,8 @@ pub(crate) enum Feature {
     Regained(EventId),
     /// Of a world: play has assigned the attribute.
     Assigned(AttributeId),
+    /// Of a world: play has changed a standing order.
+    Readied,
 }
 
 /// The place of a feature. Features of one kind may share a place.
@@ -63,7 +65,8 @@ impl From<Feature> for Bit {
             Feature::Regained(event) => 736 + event.0 % 32,
             Feature::Modifies(attribute) => 64 + attribute.0 % 192,
             Feature::Is(status) => 256 + status.0 % 256,
-            Feature::Assigned(attribute) => FIRST_ASSIGNED + attribute.0 % 256,
+            Feature::Assigned(attribute) => FIRST_ASSIGNED + attribute.0 % 255,
+            Feature::Readied => FIRST_ASSIGNED + 255,
         } as u16)
     }
 }

@@ -50,7 +50,7 @@ pub(crate) use op::{
 };
 pub(crate) use pools::{Question, Region, address};
 pub(crate) use power::{Due, MaintainCode, PowerFrame, Upkeep};
-pub(crate) use quick::{Compared, DenseCell, Quick};
+pub(crate) use quick::{Compared, DenseCell, Next, Quick};
 pub(crate) use script::{QueryCode, Reported};
 pub(crate) use status::{HandlerCode, ModifierCode, PartsCode, StatusFrame, Watched};
 

@@ -54,12 +54,7 @@ pub(crate) enum Quick {
         target: u32,
         merges: bool,
     },
-    Next {
-        out: Register,
-        list: Register,
-        position: Register,
-        target: u32,
-    },
+    Next(Next),
     Item {
         out: Register,
         list: Register,
@@ -69,8 +64,10 @@ pub(crate) enum Quick {
         out: Register,
         list: Register,
     },
-    EmptyList {
+    /// A list of at most one item. The short way is for an `int`.
+    List {
         out: Register,
+        item: Option<Arg>,
     },
     InPlay {
         out: Register,
@@ -83,11 +80,19 @@ pub(crate) enum Quick {
     },
     /// The short way is for a world with no `while` in it.
     Settle,
-    /// The addition that ends a pass over a list, with the jump back that follows it.
+    /// The addition that ends a pass over a list, the jump back to `top`, and the `Next` there.
     Advance {
-        position: Register,
-        target: u32,
+        top: u32,
+        next: Next,
     },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Next {
+    pub out: Register,
+    pub list: Register,
+    pub position: Register,
+    pub target: u32,
 }
 
 /// A comparison, with the `Unless` that may follow it.
@@ -116,13 +121,14 @@ impl Compared {
 }
 
 pub(super) fn decode(instructions: &[Instruction], layout: &Layout) -> Box<[Quick]> {
-    let each = instructions.iter().enumerate();
-    each.map(|(at, it)| quick(it, instructions.get(at + 1), layout).unwrap_or(Quick::Other))
+    (0..instructions.len())
+        .map(|at| quick(instructions, at, layout).unwrap_or(Quick::Other))
         .collect()
 }
 
-fn quick(instruction: &Instruction, next: Option<&Instruction>, layout: &Layout) -> Option<Quick> {
-    let &Instruction { ref op, ref args, out, target } = instruction;
+fn quick(instructions: &[Instruction], at: usize, layout: &Layout) -> Option<Quick> {
+    let (&Instruction { ref op, ref args, out, target }, next) =
+        (&instructions[at], instructions.get(at + 1));
     let compared = |comparison| {
         let holds = match comparison {
             Comparison::Less => 0b001,
@@ -149,12 +155,15 @@ fn quick(instruction: &Instruction, next: Option<&Instruction>, layout: &Layout)
         _ if out == NONE => return None,
         (Op::Whole(Arithmetic::Add), &[Arg::Register(position), Arg::Int(1)])
             if position == out
-                && let Some(&Instruction { op: Op::Jump, target, .. }) = next =>
+                && let Some(&Instruction { op: Op::Jump, target: top, .. }) = next
+                && (top as usize) < at
+                && let Some(Quick::Next(next)) = quick(instructions, top as usize, layout)
+                && next.position == position =>
         {
-            Quick::Advance { position, target }
+            Quick::Advance { top, next }
         }
         (Op::InPlay, &[who]) => Quick::InPlay { out, who },
-        (Op::List, []) => Quick::EmptyList { out },
+        (Op::List, [] | [_]) => Quick::List { out, item: args.first().copied() },
         (Op::Push, &[_, item]) => Quick::Push { list: out, item },
         (Op::Move | Op::Load(Cell::Variable { .. }), &[from]) => Quick::Move { out, from },
         (&(Op::Whole(operator) | Op::Exact(operator)), &[left, right])
@@ -182,7 +191,7 @@ fn quick(instruction: &Instruction, next: Option<&Instruction>, layout: &Layout)
         (&Op::Modify(attribute), &[of, _, base]) => Quick::Modify { out, of, attribute, base },
         (Op::Stacks, &[of, condition, ..]) => Quick::Stacks { out, of, condition },
         (Op::Next, &[Arg::Register(list), Arg::Register(position)]) => {
-            Quick::Next { out, list, position, target }
+            Quick::Next(Next { out, list, position, target })
         }
         (Op::Item, &[Arg::Register(list), position]) => Quick::Item { out, list, position },
         (Op::Builtin { builtin: Builtin::Count, .. }, &[Arg::Register(list)]) => {

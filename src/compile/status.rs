@@ -13,7 +13,7 @@ use crate::check::{Follow, Footprint};
 pub(crate) struct StatusFrame;
 
 impl StatusFrame {
-    pub(super) const SOURCE: Register = 1;
+    pub(crate) const SOURCE: Register = 1;
     pub(super) const APPLICATION: Register = 2;
     pub(crate) const THIS: Register = 3;
     /// The arguments follow, and then an `end` block's `reason`.

@@ -21,6 +21,9 @@ pub(super) const MAX_BEARERS: usize = usize::MAX / ROW_ROOM;
 /// Up to this many, a search through the applications is too short to be counted as work.
 pub(super) const CROWD: usize = 1_024;
 
+/// Up to this many in a row, its features are worked out again when one is taken out.
+pub(super) const SHORT_ROW: usize = 64;
+
 /// The features whose rows are listed: `Rows::alert` and `Rows::timed`.
 const LISTED: [Feature; 2] = [Feature::Alert, Feature::Timed];
 
@@ -43,7 +46,7 @@ struct Rows {
 pub(super) struct Row {
     pub list: Vec<Applied>,
     pub features: Features,
-    /// See `memo::probe`.
+    /// See `memo::probe`. Timers have no part in it.
     pub signature: OnceLock<u64>,
 }
 
@@ -185,7 +188,6 @@ impl Applications {
         let were_listed = LISTED.map(|feature| row.features.has(feature));
         let result = change(row);
         *len += row.list.len();
-        row.signature = OnceLock::new();
         for ((list, feature), was) in [alert, timed].into_iter().zip(LISTED).zip(were_listed) {
             if row.features.has(feature) != was {
                 match list.binary_search(&(bearer as u32)) {
@@ -204,6 +206,7 @@ impl Applications {
             let at = row.list.partition_point(|it| it.place(layout) <= applied.place(layout));
             row.features |= &applied.features(layout);
             row.list.insert(at, applied);
+            row.signature.take();
             row.list.len() - at
         })
     }
@@ -211,8 +214,9 @@ impl Applications {
     pub(super) fn remove(&mut self, at: usize, layout: &Layout) -> Applied {
         self.edit(at / ROW_ROOM, |row| {
             let applied = row.list.remove(at % ROW_ROOM);
+            row.signature.take();
             // A long row keeps features that it may have lost, which costs less than a search.
-            if row.list.len() <= 64 {
+            if row.list.len() <= SHORT_ROW {
                 row.features = Features::default();
                 row.list.iter().for_each(|it| row.features |= &it.features(layout));
             }
@@ -242,6 +246,7 @@ impl Applications {
             let applied = &mut row.list[at % ROW_ROOM];
             change(applied);
             applied.note(&mut row.features);
+            row.signature.take();
         });
     }
 

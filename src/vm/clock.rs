@@ -33,7 +33,7 @@ pub(super) enum Expiring {
 }
 
 /// Where some timers stand: among the uses, or among the conditions. They fall due in this order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Place {
     Use(usize),
     Condition(usize),
@@ -81,8 +81,12 @@ impl Timers {
     }
 
     pub(super) fn has_run_out(&self, due: Expiring) -> bool {
+        self.runs_out_within(0, due)
+    }
+
+    pub(super) fn runs_out_within(&self, ticks: i64, due: Expiring) -> bool {
         self.expiry.is_some_and(|Expiry { left, anchor }| {
-            left == 0
+            left <= ticks
                 && (due == Expiring::All
                     || due == anchor.map_or(Expiring::Unanchored, Expiring::Before))
         })
@@ -94,18 +98,29 @@ pub(super) fn is_running(left: i64) -> bool {
 }
 
 impl World {
-    /// A dry run is not told of this search, for which `Probe::Due` stands.
     pub(super) fn timers(&self) -> impl Iterator<Item = (Holder, &Timers)> {
-        self.timers_among(self.conditions.near(Feature::Timed))
+        self.timers_near(Feature::Timed).map(|(_, holder, timers)| (holder, timers))
     }
 
-    /// Those of every use, and of some applications.
-    fn timers_among<'w>(
-        &'w self,
-        near: impl Iterator<Item = (usize, &'w Applied)>,
-    ) -> impl Iterator<Item = (Holder, &'w Timers)> {
-        let uses = self.uses.iter().map(|it| (Holder::Use(it.this.active), &it.timers));
-        uses.chain(near.map(|(_, it)| (it.holder(), &it.timers)))
+    /// Those of every use, and of the rows with a feature. A dry run is not told of this search, for
+    /// which `Probe::Due` and `Probe::RunOut` stand.
+    #[inline]
+    pub(super) fn timers_near(
+        &self,
+        feature: Feature,
+    ) -> impl Iterator<Item = (Place, Holder, &Timers)> {
+        let (uses, near) = (self.uses.iter().enumerate(), self.conditions.near(feature));
+        uses.map(|(at, it)| (Place::Use(at), Holder::Use(it.this.active), &it.timers))
+            .chain(near.map(|(at, it)| (Place::Condition(at), it.holder(), &it.timers)))
+    }
+
+    /// Starts again each `every` that has fallen due.
+    pub(super) fn restart_beats(&mut self) {
+        let is_due = |it: &Timers| it.beats.iter().any(|beat| beat.left == 0);
+        self.edit_timers(is_due, |timers| {
+            let due = timers.beats.iter_mut().filter(|beat| beat.left == 0);
+            due.for_each(|beat| beat.left = beat.span);
+        });
     }
 
     /// Where its timers stand, unless it has ended.
@@ -142,6 +157,11 @@ impl World {
                 active.elapsed += if ages(active) { ticks } else { 0 };
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn has_acted(&self, who: CreatureId) -> bool {
+        self.acted.binary_search(&who).is_ok()
     }
 
     pub(super) fn add_acted(&mut self, who: CreatureId) {
@@ -275,7 +295,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn next_round(&mut self, of: CreatureId) -> Flow<'a> {
-        if self.world.acted.contains(&of) {
+        if self.world.has_acted(of) {
             let round = Passing { left: self.round_ticks()?, waited: None };
             self.world.acted.clear();
             self.schedule([
@@ -319,11 +339,10 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn expire(&mut self, due: Expiring) {
-        let timers = self.world.timers_among(self.world.near(Feature::RunOut));
-        let ending = timers.filter(|(_, timers)| timers.has_run_out(due));
-        let ending: SmallVec<[Task; 2]> =
-            ending.map(|(holder, _)| Task::End(holder, Reason::Expired)).collect();
-        self.schedule_ends(ending);
+        let mut ends = SmallVec::new();
+        let ending = self.world.timers_near(Feature::RunOut).filter(|it| it.2.has_run_out(due));
+        ending.for_each(|(_, holder, _)| ends.push(Task::End(holder, Reason::Expired)));
+        self.schedule_ends(ends);
     }
 
     pub(super) fn schedule_ends(&mut self, ends: SmallVec<[Task; 2]>) {
@@ -509,15 +528,10 @@ impl<'a> Machine<'a> {
             let beats = timers.beats.iter().enumerate().filter(|(_, beat)| beat.left == 0);
             due.extend(beats.map(|(position, _)| Task::Beat(holder, position)));
         }
-        if due.is_empty() {
-            return;
+        if !due.is_empty() {
+            self.world.restart_beats();
+            self.schedule(due);
         }
-        let is_due = |it: &Timers| it.beats.iter().any(|beat| beat.left == 0);
-        self.world.edit_timers(is_due, |timers| {
-            let due = timers.beats.iter_mut().filter(|beat| beat.left == 0);
-            due.for_each(|beat| beat.left = beat.span);
-        });
-        self.schedule(due);
     }
 
     /// Whether it, or what it lasts by, has run out and is only waiting for a turn.

@@ -6,10 +6,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::applications::MAX_BEARERS;
 use super::machine::Registers;
+use super::memo::Probe;
 use super::task::{Holder, Reason};
 use super::{Applied, Flow, Guarded, Handle, Machine, PowerValue, Task, Until, Value};
 use crate::check::typed::{ConditionId, CreatureId, Id, PowerId, StatusOrigin};
-use crate::compile::{Application, Arg, Code, Feature, LimitCode, NONE, PartsCode};
+use crate::compile::{Application, Arg, Code, Feature, LimitCode, NONE, PartsCode, StatusFrame};
 use crate::diagnostic::run::{RunLimit, RunMistake};
 
 /// The most applications in play at once.
@@ -31,6 +32,25 @@ impl<'a> Machine<'a> {
         given
     }
 
+    /// As `status_frame`, for an application that has been in play. A dry run is told if the code
+    /// may read its source.
+    pub(super) fn frame_for(&self, code: &Code, applied: &Applied) -> Registers {
+        if self.world.tape().is_some() && code.live(0)(StatusFrame::SOURCE as usize) {
+            self.world.probe(Probe::Sources(applied.bearer, None));
+        }
+        self.status_frame(applied)
+    }
+
+    fn is_from(&self, applied: &Applied, source: CreatureId) -> bool {
+        self.world.probe(Probe::Sources(applied.bearer, Some(source)));
+        applied.source == source
+    }
+
+    /// Whether an application is from the source that an instruction names, if it names one.
+    fn is_by(&self, applied: &Applied, source: Option<&Arg>) -> bool {
+        source.is_none_or(|&it| self.is_from(applied, CreatureId(self.int(it) as u32)))
+    }
+
     pub(crate) fn passive_of(&self, applied: &Applied) -> Option<PowerValue> {
         match self.layout().status(applied.status).origin {
             StatusOrigin::Passive(power, _) => {
@@ -41,7 +61,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn evaluate_at(&mut self, code: &'a Code, at: usize) -> Flow<'a, Value> {
-        self.evaluate(code, |this| this.status_frame(&this.world.conditions[at]))
+        self.evaluate(code, |this| this.frame_for(code, &this.world.conditions[at]))
     }
 
     /// Whether its `when`, and that of whatever granted it, holds.
@@ -65,9 +85,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn stacks(&self, args: &[Arg]) -> Flow<'a, i64> {
         let condition = ConditionId(self.int(args[1]) as u32);
-        let from = |it: &&Applied| {
-            args.get(2).is_none_or(|&source| self.int(source) == i64::from(it.source.0))
-        };
+        let from = |it: &&Applied| self.is_by(it, args.get(2));
         Ok(self.world.applications(self.creature(args[0])?, condition.into()).filter(from).count()
             as i64)
     }
@@ -117,13 +135,15 @@ impl<'a> Machine<'a> {
         self.complete(&mut all)?;
 
         let (status, handle, lag) = (all[0].status, all[0].handle, self.world.lag());
-        let is_same = |it: &&Applied| {
-            it.source == source && it.parent == Handle::NONE && all[0].supersedes(it, lag)
-        };
         let replaced = match self.layout().status(status).stacks {
             true => None,
             false => {
                 self.charge(self.world.borne(bearer).len())?;
+                let is_same = |it: &&Applied| {
+                    it.parent == Handle::NONE
+                        && self.is_from(it, source)
+                        && all[0].supersedes(it, lag)
+                };
                 self.world.applications(bearer, status).find(is_same).map(|it| it.handle)
             }
         };
@@ -233,11 +253,8 @@ impl<'a> Machine<'a> {
 
     /// A condition that is included in another stays for as long as that one does.
     pub(super) fn remove(&mut self, condition: ConditionId, args: &[Arg]) -> Flow<'a> {
-        let (bearer, source) =
-            (self.creature(args[0])?, args.get(1).map(|&source| self.int(source)));
-        let chosen = |it: &&Applied| {
-            it.parent == Handle::NONE && source.is_none_or(|by| by == i64::from(it.source.0))
-        };
+        let bearer = self.creature(args[0])?;
+        let chosen = |it: &&Applied| it.parent == Handle::NONE && self.is_by(it, args.get(1));
         let ends = self.world.applications(bearer, condition.into()).filter(chosen);
         let ends: SmallVec<[Task; 2]> =
             ends.map(|it| Task::End(it.holder(), Reason::Removed)).collect();
@@ -283,7 +300,7 @@ impl<'a> Machine<'a> {
         if !self.world.holds(applied.bearer) {
             return Ok(());
         }
-        let mut given = self.status_frame(applied);
+        let mut given = self.frame_for(code, applied);
         given.push(Value::Int(reason as i64));
         self.call(code, NONE, given)
     }
@@ -345,13 +362,15 @@ impl<'a> Machine<'a> {
                     return Ok(());
                 }
                 let applied = &self.world.conditions[at];
-                let (status, given) = (applied.status, self.status_frame(applied));
+                let (status, code) =
+                    (applied.status, pick(&self.image.status(applied.status).parts));
+                let given = self.frame_for(code, applied);
                 if !self.engine.is_hidden(status) {
                     self.narrate_section(|log| {
                         log.open_held(bearer, log.engine.status_words(status))
                     });
                 }
-                self.call(pick(&self.image.status(status).parts), NONE, given)
+                self.call(code, NONE, given)
             }
             Holder::Use(handle) => {
                 let Some(at) = self.world.find_use(handle) else { return Ok(()) };

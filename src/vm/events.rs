@@ -326,7 +326,7 @@ impl<'a> Machine<'a> {
 
     fn offers(&self, event: EventId, subject: CreatureId) -> Tasks {
         let (triggers, mut tasks) = (&self.listeners(event).triggers, Tasks::new());
-        self.world.probe(Probe::Orders);
+        self.world.read_orders();
         for owner in self.audience(triggers.iter().any(|trigger| trigger.any), subject) {
             let readied = &self.world.creature(owner).readied;
             for trigger in triggers.iter().filter(|trigger| trigger.any || owner == subject) {

@@ -13,7 +13,7 @@ use dashu_ratio::RBig;
 
 const MAX_ITEMS: usize = 1_000_000;
 /// So that the limit on steps also keeps lists within memory.
-const STEPS_PER_ITEM: usize = 3;
+pub(super) const STEPS_PER_ITEM: usize = 3;
 const MAX_ITEMS_MADE: usize = 100_000_000;
 /// A list of fewer items than this is not weighed as it grows.
 pub(super) const SHORT_LIST: usize = 16;
@@ -25,6 +25,12 @@ pub(super) fn item(list: &Value, position: i64) -> Result<Value, RunMistake> {
     let found =
         usize::try_from(position).ok().and_then(|position| items.get(position.checked_sub(1)?));
     found.cloned().ok_or(RunMistake::NoSuchItem { position, length: items.len() })
+}
+
+/// In place, as `Value::set_int` is.
+#[inline(always)]
+pub(super) fn push_int(items: &mut Vec<Value>, value: i64) {
+    items.resize_with(items.len() + 1, || Value::Int(value));
 }
 
 /// How many values a list holds, with those of the lists in it, counting no further than the limit.
@@ -169,7 +175,7 @@ impl<'a> Machine<'a> {
         let all = Items::make_mut(&mut items);
         for item in registers[right as usize].items() {
             match *item {
-                Value::Int(whole) => all.push_mut(Value::Void).set_int(whole),
+                Value::Int(whole) => push_int(all, whole),
                 _ => all.push(item.clone()),
             }
         }

@@ -320,6 +320,10 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn advance_by_steps(&mut self) -> Flow<'a> {
         if self.world.tape().is_some() {
+            // Elsewhere the recorder must see which instruction is next.
+            if self.is_nested() && !self.has_task() {
+                self.run_quick();
+            }
             self.observe()?;
         } else if !self.has_task() && !self.is_watched() {
             self.run_quick();

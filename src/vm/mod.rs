@@ -86,7 +86,7 @@ pub(crate) use tracing::CLOCK_REACH;
 pub(crate) use uses::REFUSED;
 pub(crate) use value::{Handle, PowerValue, Value};
 pub(crate) use world::{
-    Active, Applied, Beat, Creature, Expiry, Guarded, Known, Order, Recovery, Spent,
+    Active, Applied, Beat, Creature, Creatures, Expiry, Guarded, Known, Order, Recovery, Spent,
     TICKS_PER_SECOND, Timers, Until, World,
 };
 pub(crate) use written::{Lesson, Written};

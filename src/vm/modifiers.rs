@@ -85,11 +85,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         };
         self.narrate(|log| log.replaced(slot, log.world.conditions[latest.at].status));
-        self.call(
-            &latest.modifier.amount,
-            instruction.out,
-            self.status_frame(&self.world.conditions[latest.at]),
-        )
+        self.roll_modifier(latest, instruction)
     }
 
     /// Rolls the first modifier with dice that has not been, or jumps.
@@ -100,8 +96,12 @@ impl<'a> Machine<'a> {
             self.jump_if(true, instruction);
             return Ok(());
         };
-        let given = self.status_frame(&self.world.conditions[next.at]);
-        self.call(&next.modifier.amount, instruction.out, given)
+        self.roll_modifier(next, instruction)
+    }
+
+    fn roll_modifier(&mut self, it: &InForce<'a>, instruction: &Instruction) -> Flow<'a> {
+        let amount = &it.modifier.amount;
+        self.call(amount, instruction.out, self.frame_for(amount, &self.world.conditions[it.at]))
     }
 
     /// `rolled` lists the amounts of the modifiers that have dice.

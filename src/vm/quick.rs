@@ -2,11 +2,12 @@
 //! counter, a modifier or an overflow, it leaves the instruction to `execute`.
 
 use super::applications::CROWD;
-use super::lists::SHORT_LIST;
+use super::lists::{SHORT_LIST, STEPS_PER_ITEM, push_int};
+use super::memo::{Overlay, is_portable};
 use super::value::Items;
-use super::{Machine, Omitted, Value, World, number};
+use super::{Creature, Machine, Value, World, number};
 use crate::check::typed::{AttributeId, CreatureId, Id};
-use crate::compile::{Arg, Compared, DenseCell, Feature, NONE, Quick, Register, StatusId};
+use crate::compile::{Arg, Compared, DenseCell, Feature, NONE, Next, Quick, Register, StatusId};
 
 /// The running frame, in the processor's registers.
 struct Frame<'m> {
@@ -14,6 +15,52 @@ struct Frame<'m> {
     at: usize,
     /// The steps that may be taken before the limits are looked at.
     stride: i64,
+    items_made: &'m mut usize,
+}
+
+/// What the loop may read of the world without telling anyone.
+trait Reader {
+    fn may_load(&self, attribute: AttributeId, value: &Value) -> bool;
+    /// Whether it may go by the absence of a feature.
+    fn may_miss(&self, feature: Feature) -> bool;
+    fn may_settle(&self, world: &World) -> bool;
+}
+
+/// All that a plan has not left out.
+struct Playing<'m>(&'m [bool]);
+
+/// What a dry run can take to be constant.
+struct Recording<'m>(Playing<'m>, &'m Overlay);
+
+impl Reader for Playing<'_> {
+    #[inline(always)]
+    fn may_load(&self, attribute: AttributeId, _: &Value) -> bool {
+        self.0.get(attribute.index()) != Some(&true)
+    }
+
+    #[inline(always)]
+    fn may_miss(&self, _: Feature) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn may_settle(&self, world: &World) -> bool {
+        !world.has_guards() && world.conditions.len() <= CROWD
+    }
+}
+
+impl Reader for Recording<'_> {
+    fn may_load(&self, attribute: AttributeId, value: &Value) -> bool {
+        self.0.may_load(attribute, value) && is_portable(value) && self.1.is_constant(attribute)
+    }
+
+    fn may_miss(&self, feature: Feature) -> bool {
+        self.1.is_absent(feature)
+    }
+
+    fn may_settle(&self, _: &World) -> bool {
+        false
+    }
 }
 
 impl Machine<'_> {
@@ -27,27 +74,43 @@ impl Machine<'_> {
     #[inline(never)]
     fn quick_loop(&mut self) {
         let stops_at_loops = self.counters.is_forking() && !self.is_nested();
-        let (code, plan) = (&self.stack.frame.code.quick[..], self.counters.plan);
-        let world = &self.world;
-        let mut frame = Frame {
+        let (code, world) = (&self.stack.frame.code.quick[..], &self.world);
+        let playing = Playing(self.counters.plan.map_or(&[], |it| &it.omissions.attributes));
+        let frame = Frame {
             registers: &mut self.stack.registers[self.stack.frame.base as usize..],
             at: self.stack.frame.at as usize,
             stride: self.stride,
+            items_made: &mut self.items_made,
         };
-        let is_kept = |id| plan.is_none_or(|it| !it.omissions.contains(Omitted::Attribute(id)));
-        while frame.step(&code[frame.at], world, &is_kept, stops_at_loops).is_some() {}
-        (self.stack.frame.at, self.stride) = (frame.at as u32, frame.stride);
+        (self.stack.frame.at, self.stride) = match &world.history.overlay {
+            None => frame.run(code, world, playing, stops_at_loops),
+            // Its paths may be joined at each loop.
+            Some(overlay) => frame.run(code, world, Recording(playing, overlay), true),
+        };
     }
 }
 
 impl Frame<'_> {
-    /// `None` if the instruction must go the long way, in which case nothing has changed.
+    /// Gives the next instruction, and what is left of the stride.
+    #[inline(always)]
+    fn run(
+        mut self,
+        code: &[Quick],
+        world: &World,
+        reader: impl Reader,
+        stops_at_loops: bool,
+    ) -> (u32, i64) {
+        while self.step(&code[self.at], world, &reader, stops_at_loops).is_some() {}
+        (self.at as u32, self.stride)
+    }
+
+    /// `None` if the instruction at `self.at` must go the long way, and has not begun.
     #[inline(always)]
     fn step(
         &mut self,
         instruction: &Quick,
         world: &World,
-        is_kept: &impl Fn(AttributeId) -> bool,
+        reader: &impl Reader,
         stops_at_loops: bool,
     ) -> Option<()> {
         // An `int` goes straight to its register.
@@ -55,11 +118,18 @@ impl Frame<'_> {
             ($out:expr, $value:expr) => {
                 match $value {
                     &Value::Int(value) => self.give($out, value),
-                    value @ (Value::List(_) | Value::Power(_) | Value::Dice(_)) => {
-                        self.registers[$out as usize] = value.clone();
+                    value => {
+                        self.registers[$out as usize] = plain(value)?;
                         self.jump_if(false, NONE);
                     }
-                    _ => return None,
+                }
+            };
+        }
+        macro_rules! next {
+            ($next:expr, $position:expr) => {
+                match self.items($next.list)?.get($position as usize) {
+                    Some(item) => copy!($next.out, item),
+                    None => self.jump_if(true, $next.target),
                 }
             };
         }
@@ -81,19 +151,21 @@ impl Frame<'_> {
             Quick::Compare { left, right, then } => {
                 self.decide(then, self.int(left)?, self.int(right)?)
             }
-            Quick::Load { out, cell } if is_kept(cell.attribute) => {
-                copy!(out, self.cell(cell, world)?)
+            Quick::Load { out, cell } => copy!(out, self.cell(cell, world, reader)?),
+            Quick::Test { cell, right, then } => {
+                self.decide(then, int(self.cell(cell, world, reader)?)?, self.int(right)?)
             }
-            Quick::Test { cell, right, then } if is_kept(cell.attribute) => {
-                self.decide(then, int(self.cell(cell, world)?)?, self.int(right)?)
-            }
-            Quick::Load { .. } | Quick::Test { .. } => return None,
             Quick::Modify { out, of, attribute, base } => {
-                self.lacking(of, Feature::Modifies(attribute), world)?;
+                self.lacking(of, Feature::Modifies(attribute), world, reader)?;
                 pass!(out, base)
             }
             Quick::Stacks { out, of, condition } => {
-                self.lacking(of, Feature::Is(StatusId(self.int(condition)? as u32)), world)?;
+                self.lacking(
+                    of,
+                    Feature::Is(StatusId(self.int(condition)? as u32)),
+                    world,
+                    reader,
+                )?;
                 self.give(out, 0);
             }
             Quick::Unless { condition, target } => self.jump_if(self.int(condition)? == 0, target),
@@ -101,23 +173,26 @@ impl Frame<'_> {
                 return None;
             }
             Quick::Jump { target, .. } => self.jump_if(true, target),
-            Quick::Next { out, list, position, target } => {
-                match self.items(list)?.get(self.int(Arg::Register(position))? as usize) {
-                    Some(item) => copy!(out, item),
-                    None => self.jump_if(true, target),
-                }
-            }
+            Quick::Next(next) => next!(next, self.int(Arg::Register(next.position))?),
             Quick::Item { out, list, position } => {
                 let at = usize::try_from(self.int(position)?).ok()?.checked_sub(1)?;
                 copy!(out, self.items(list)?.get(at)?)
             }
             Quick::InPlay { out, who } => self.give(out, world.is_listed(self.int(who)?).into()),
-            Quick::EmptyList { out } => {
+            Quick::List { out, item } => {
+                let item = if let Some(item) = item { Some(self.int(item)?) } else { None };
                 let register = &mut self.registers[out as usize];
                 let room = if let Value::List(old) = register { Items::get_mut(old) } else { None };
                 match room {
-                    Some(room) => room.clear(),
-                    None => *register = Value::list([]),
+                    Some(room) => {
+                        room.drain(..).for_each(Value::discard);
+                        item.into_iter().for_each(|it| push_int(room, it));
+                    }
+                    None => *register = Value::list(item.map(Value::Int)),
+                }
+                if item.is_some() {
+                    *self.items_made += 1;
+                    self.stride -= STEPS_PER_ITEM as i64;
                 }
                 self.jump_if(false, NONE);
             }
@@ -126,18 +201,16 @@ impl Frame<'_> {
                 let Value::List(items) = &mut self.registers[list as usize] else { return None };
                 let items = Items::get_mut(items).filter(|it| it.len() + 1 < SHORT_LIST)?;
                 items.reserve(if items.is_empty() { SHORT_LIST / 2 } else { 1 });
-                items.push_mut(Value::Void).set_int(item);
+                push_int(items, item);
                 (self.at, self.stride) = (self.at + 1, self.stride - 2);
             }
-            Quick::Advance { position, target } => {
-                let next = self
-                    .int(Arg::Register(position))?
-                    .checked_add(1)
-                    .filter(|_| self.stride > 0)?;
-                self.give(position, next);
-                self.jump_if(true, target);
+            Quick::Advance { top, next: next @ Next { position, .. } } => {
+                let at = self.int(Arg::Register(position))?.checked_add(1)?;
+                (self.stride > 0).then(|| self.give(position, at))?;
+                self.jump_if(true, top);
+                next!(next, at)
             }
-            Quick::Settle if world.has_guards() || world.conditions.len() > CROWD => return None,
+            Quick::Settle if !reader.may_settle(world) => return None,
             Quick::Settle => (self.at, self.stride) = (self.at + 1, self.stride - 2),
             Quick::Count { out, list } => self.give(out, self.items(list)?.len() as i64),
         }
@@ -159,17 +232,29 @@ impl Frame<'_> {
 
     /// A creature that is in play, and bears nothing with a feature.
     #[inline(always)]
-    fn lacking(&self, who: Arg, feature: Feature, world: &World) -> Option<CreatureId> {
+    fn lacking<'w>(
+        &self,
+        who: Arg,
+        feature: Feature,
+        world: &'w World,
+        reader: &impl Reader,
+    ) -> Option<&'w Creature> {
         let id = CreatureId(self.int(who)? as u32);
         let bit = feature.into();
         let lacks = !world.history.features.has(bit) || !world.conditions.has(id, bit);
-        (lacks && world.holds(id)).then_some(id)
+        world.held(id).filter(|_| lacks && reader.may_miss(feature))
     }
 
     #[inline(always)]
-    fn cell<'w>(&self, cell: DenseCell, world: &'w World) -> Option<&'w Value> {
-        let id = self.lacking(cell.of, Feature::Form, world)?;
-        world.creatures[id.index()].slots.get(cell.offset as usize)
+    fn cell<'w>(
+        &self,
+        cell: DenseCell,
+        world: &'w World,
+        reader: &impl Reader,
+    ) -> Option<&'w Value> {
+        let value =
+            self.lacking(cell.of, Feature::Form, world, reader)?.slots.get(cell.offset as usize)?;
+        reader.may_load(cell.attribute, value).then_some(value)
     }
 
     #[inline(always)]
@@ -192,6 +277,12 @@ impl Frame<'_> {
             self.jump_if(!holds, then.target);
         }
     }
+}
+
+/// A copy of a value that stands for nothing else. It is kept out of the way of `int`s.
+#[inline(never)]
+fn plain(value: &Value) -> Option<Value> {
+    matches!(value, Value::List(_) | Value::Power(_) | Value::Dice(_)).then(|| value.clone())
 }
 
 #[inline(always)]

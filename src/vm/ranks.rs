@@ -9,7 +9,7 @@ impl<'a> Machine<'a> {
     pub(super) fn rank(&mut self, all: &mut [Applied]) -> Flow<'a> {
         for applied in all {
             if let Some(code) = &self.image.status(applied.status).rank {
-                applied.rank = self.evaluate(code, |this| this.status_frame(applied))?;
+                applied.rank = self.evaluate(code, |this| this.frame_for(code, applied))?;
             }
         }
         Ok(())

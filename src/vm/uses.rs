@@ -264,6 +264,7 @@ impl<'a> Machine<'a> {
         if !self.world.holds(owner) {
             return Ok(());
         }
+        self.world.read_orders();
         let readied = self
             .world
             .creature(owner)

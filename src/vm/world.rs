@@ -23,10 +23,12 @@ use crate::shared::Paged;
 /// Timers and the clock count milliseconds.
 pub(crate) const TICKS_PER_SECOND: i64 = 1_000;
 
+pub(crate) type Creatures = Shared<Paged<Shared<Creature>>>;
+
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct World {
     /// The declared ones, and then all that have been spawned, whether or not they are still in play.
-    pub creatures: Shared<Paged<Shared<Creature>>>,
+    pub creatures: Creatures,
     /// The members of the language's `creatures`, sorted.
     pub roster: Shared<Vec<CreatureId>>,
     pub conditions: Applications,
@@ -226,6 +228,26 @@ impl Creature {
         let (keyed, known, readied) = Default::default();
         Self { id, sheet, gone: false, slots: vec![Value::Void; slots], keyed, known, readied }
     }
+
+    /// As `clone_from`, but quick where most of it is `int`s.
+    fn restore(&mut self, from: &Self) {
+        let Self { id, sheet, gone, slots, keyed, known, readied } = from;
+        (self.id, self.sheet, self.gone) = (*id, *sheet, *gone);
+        self.slots.resize(slots.len(), Value::Void);
+        for (own, value) in self.slots.iter_mut().zip(slots) {
+            match *value {
+                Value::Int(whole) => own.set_int(whole),
+                _ => own.clone_from(value),
+            }
+        }
+        if !(keyed.is_empty() && self.keyed.is_empty()) {
+            self.keyed.clone_from(keyed);
+        }
+        if !self.known.is_same(known) {
+            self.known.clone_from(known);
+        }
+        self.readied.clone_from(readied);
+    }
 }
 
 impl Order {
@@ -274,7 +296,26 @@ impl World {
     /// Whether a creature or an object is in this play. One from another is not, whatever its position.
     #[inline]
     pub(crate) fn holds(&self, id: CreatureId) -> bool {
-        self.creatures.get(id.index()).is_some_and(|it| it.id == id && !it.gone)
+        self.held(id).is_some()
+    }
+
+    #[inline]
+    pub(super) fn held(&self, id: CreatureId) -> Option<&Creature> {
+        self.creatures.get(id.index()).map(|it| &**it).filter(|it| it.id == id && !it.gone)
+    }
+
+    /// Takes over the memory of the creatures that an earlier copy has changed, so that the same
+    /// changes to this one need allocate nothing.
+    pub(crate) fn recycle(&mut self, mut spare: Creatures) {
+        if spare.len() == self.creatures.len() && !spare.is_same(&self.creatures) {
+            let all = spare.edit();
+            for (at, own) in self.creatures.iter().enumerate() {
+                if !all[at].is_same(own) {
+                    all[at].edit().restore(own);
+                }
+            }
+            self.creatures = spare;
+        }
     }
 
     /// Whether a value is one of the language's `creatures`.
@@ -319,6 +360,7 @@ impl World {
         let others = self.history.orders.wrapping_sub(hash(self));
         change(self.creature_mut(who));
         self.history.orders = others.wrapping_add(hash(self));
+        self.history.features.add(Feature::Readied);
     }
 
     /// Whether any `while` may be in play.

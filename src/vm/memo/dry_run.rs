@@ -12,6 +12,7 @@ use crate::compile::{Arg, Features, Instruction, NONE, Op, Register};
 use crate::diagnostic::run::RunMistake;
 use crate::dice::Generator;
 use crate::vm::applications::CROWD;
+use crate::vm::clock::Expiring;
 use crate::vm::{Flow, Machine, Signal, Stop, Task, Value};
 
 /// The most steps of the interpreter, and of the tape, in one segment. Past a third of either, it
@@ -198,6 +199,12 @@ impl Recorder<'_, '_> {
         let (mut inner, mut may_nest) = (None, !is_first);
         loop {
             let (before, is_shallow) = (self.copy.steps_taken(), inner.is_none());
+            // The root's own frame has registers to keep track of.
+            if self.copy.stack.callers.len() > end.0 && !self.copy.has_task() {
+                self.copy.run_quick();
+            }
+            self.worth += u32::from(is_shallow) * STEP * (self.copy.steps_taken() - before) as u32;
+            let before = self.copy.steps_taken();
             let is_root = may_nest && !self.copy.has_task() && is_root(&self.copy.current().op);
             inner = inner.or(is_root.then(|| depth(&self.copy)));
             let least = if self.copy.has_task() { 2 * STEP } else { 0 };
@@ -231,18 +238,17 @@ impl Recorder<'_, '_> {
                 acted.get_or_insert_default();
             }
             Some(&Task::StartTurn(who)) => acted.as_mut()?.push(who),
-            // A replay moves the clock before all else, and only if nothing falls due.
+            // A replay moves the clock before all else, and in one step.
             Some(Task::Pass(passing)) => {
                 let ticks = passing.between_rounds()?;
                 acted.as_mut()?.clear();
                 tape.probe(Probe::Due(ticks));
-                let is_plain = passed.replace(ticks).is_none()
-                    && copy.world.handles == start.world.handles
-                    && [*start, &*copy]
-                        .iter()
-                        .all(|it| it.world.deadlines().all(|left| left > ticks));
-                is_plain.then_some(())?;
+                let is_whole = |it: &Machine| it.world.deadlines().all(|left| left >= ticks);
+                (passed.replace(ticks).is_none() && is_whole(start) && is_whole(copy))
+                    .then_some(())?;
             }
+            Some(&Task::Expire(due)) => read_expiry(tape, start, due, *passed),
+            Some(Task::Beat(..)) => read_expiry(tape, start, Expiring::All, *passed),
             _ => {}
         }
         match copy.advance_by_steps() {
@@ -406,6 +412,16 @@ impl<'a> Machine<'a> {
     }
 }
 
+/// Which of the timers that the root began with have run out by now.
+fn read_expiry(tape: &Tape, start: &Machine, due: Expiring, passed: Option<i64>) {
+    let ticks = passed.unwrap_or(0);
+    tape.probe(Probe::Uses);
+    if start.world.uses.iter().any(|it| it.timers.expiry.is_some()) {
+        tape.probe(Probe::RunOut(due, ticks));
+    }
+    tape.read_if(Probe::running_out(ticks).into(), Probe::RunOut(due, ticks));
+}
+
 fn read_by_task(task: &Task) -> Option<&'static [Probe]> {
     Some(match task {
         Task::Clamp(_)
@@ -421,14 +437,15 @@ fn read_by_task(task: &Task) -> Option<&'static [Probe]> {
         | Task::UseEndBlock(..)
         | Task::Linger(_)
         | Task::LeaveTurn
+        | Task::Expire(_)
         | Task::NextRound(_) => &[],
-        Task::Offer { .. } => &[Probe::Orders, Probe::Causes],
+        Task::Offer { .. } => &[Probe::Causes],
+        Task::Beat(..) => &[Probe::Ties],
         Task::Fire { .. }
         | Task::Broadcast { .. }
         | Task::FindHandlers
         | Task::Settle
         | Task::StartTurn(_)
-        | Task::Expire(_)
         | Task::Announce(..) => &[Probe::Uses],
         Task::EndTurn => &[Probe::Turn, Probe::Uses],
         Task::Pass(_) => &[Probe::Uses, Probe::Spent, Probe::Count],

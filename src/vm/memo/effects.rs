@@ -125,6 +125,7 @@ impl Effects {
         if let Some(ticks) = self.passed {
             machine.move_clock(ticks)?;
             machine.count_down(ticks);
+            machine.world.restart_beats();
             machine.world.acted.clear();
         }
         let (layout, world) = (machine.layout(), &mut machine.world);

@@ -67,6 +67,9 @@ use crate::dice::Generator;
 
 /// Places in the code share these, which can only cost time.
 const SITES: usize = 4_096;
+/// The first trials keep meeting new features, each of which would drop trees. So nothing is
+/// recorded until so many looks in a row have met none.
+const WARMING: u32 = 20_000;
 /// The most values in a key.
 const KEY_VALUES: usize = 64;
 /// A root may start no deeper than this in calls and events, and go no further than this again,
@@ -81,6 +84,8 @@ pub(crate) struct Memo {
     walker: Walker,
     /// The features of the worlds that it has recorded in. It assumes the absence of any other.
     varying: Features,
+    /// The looks that are left of `WARMING`.
+    warming: u32,
     /// Whether to record all that it meets, however rare.
     is_eager: bool,
 }
@@ -93,6 +98,7 @@ impl Memo {
             sites: vec![Site::NEW; SITES].into(),
             walker: Walker::new(),
             varying,
+            warming: 0,
             is_eager,
         }
     }
@@ -105,13 +111,18 @@ impl Memo {
         site: usize,
         generator: &mut Generator,
     ) -> Flow<'a, bool> {
-        let Some(key) = machine.key() else { return Ok(false) };
-        let site = &mut self.sites[site];
         let features = &machine.world.history.features;
         if !features.is_within(&self.varying) {
             self.varying |= features;
             self.forest.allow_for(features);
+            self.warming = if self.forest.nodes.is_empty() && !self.is_eager { WARMING } else { 0 };
         }
+        if self.warming > 0 {
+            self.warming -= 1;
+            return Ok(false);
+        }
+        let Some(key) = machine.key() else { return Ok(false) };
+        let site = &mut self.sites[site];
         let walk = self.walker.walk(&mut self.forest, key, machine, generator);
         let Walk { checkpoint, unrecorded, steps, .. } = walk;
         let meetings = unrecorded.map_or(0, |fork| self.forest.meet(fork));

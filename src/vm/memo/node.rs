@@ -4,7 +4,7 @@
 use super::probe::Probe;
 use super::tape::{Operand, Step, Totals};
 use crate::FxIndexSet;
-use crate::check::typed::{Arithmetic, CreatureId};
+use crate::check::typed::{Arithmetic, CreatureId, EventId};
 use crate::compile::Bit;
 use crate::dice::Die;
 use crate::vm::PendingRoll;
@@ -12,6 +12,8 @@ use crate::vm::number::Operator;
 
 /// The most registers of one segment.
 pub(super) const WINDOW: usize = 1_024;
+/// The registers that one node keeps.
+const KEEPS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub(super) struct Node {
@@ -50,7 +52,11 @@ pub(super) enum Op {
         sides: u32,
     },
     Roll(u32),
-    Keep(u16),
+    /// The first `count` of these.
+    Keep {
+        count: u8,
+        from: [u16; KEEPS],
+    },
     Add(u16, u16),
     Subtract(u16, u16),
     Linear {
@@ -99,10 +105,14 @@ pub(super) enum Op {
         feature: Bit,
         bearer: CreatureId,
     },
-    /// A probe that has two answers.
-    Whether {
+    Acted {
         holds: bool,
-        probe: u32,
+        who: CreatureId,
+    },
+    Regains {
+        holds: bool,
+        subject: CreatureId,
+        event: EventId,
     },
     Exactly {
         of: u16,
@@ -113,6 +123,9 @@ pub(super) enum Op {
         answer: Wide,
     },
     Uses {
+        answer: Wide,
+    },
+    Turn {
         answer: Wide,
     },
     Probe {
@@ -207,10 +220,12 @@ impl Op {
             | Self::Less { holds, .. }
             | Self::Equal { holds, .. }
             | Self::Bears { holds, .. }
-            | Self::Whether { holds, .. } => *holds = given != 0,
+            | Self::Acted { holds, .. }
+            | Self::Regains { holds, .. } => *holds = given != 0,
             Self::Exactly { answer, .. }
             | Self::Row { answer, .. }
             | Self::Uses { answer }
+            | Self::Turn { answer }
             | Self::Probe { answer, .. } => *answer = Wide::new(given),
             Self::Checkpoint { trust, .. } => *trust = given as u16,
             _ => {}
@@ -221,7 +236,11 @@ impl Op {
     pub(super) fn has_many_answers(self) -> bool {
         matches!(
             self,
-            Self::Exactly { .. } | Self::Row { .. } | Self::Uses { .. } | Self::Probe { .. }
+            Self::Exactly { .. }
+                | Self::Row { .. }
+                | Self::Uses { .. }
+                | Self::Turn { .. }
+                | Self::Probe { .. }
         )
     }
 }
@@ -233,7 +252,7 @@ impl Tables {
         let (mut all, mut registers) = (Vec::<(Op, u64)>::new(), kept);
         for (step, answer) in steps {
             let gives = usize::from(step.gives_value());
-            let Some((op, answer)) = self.op(step, answer).filter(|_| registers + gives < WINDOW)
+            let Some((op, answer)) = self.op(step, answer).filter(|_| registers + KEEPS < WINDOW)
             else {
                 all.push((Op::End, 0));
                 break;
@@ -260,6 +279,12 @@ impl Tables {
                 {
                     Some(Op::Clamp { of, least, most })
                 }
+                (Some(Op::Keep { count, mut from }), Op::Keep { from: [next, ..], .. })
+                    if usize::from(count) < KEEPS =>
+                {
+                    from[usize::from(count)] = next;
+                    Some(Op::Keep { count: count + 1, from })
+                }
                 _ => None,
             };
             all.truncate(all.len() - usize::from(fused.is_some()));
@@ -278,7 +303,7 @@ impl Tables {
             }
             Step::Roll(request) => plain(&request)
                 .unwrap_or_else(|| Op::Roll(self.rolls.insert_full(*request).0 as u32)),
-            Step::Keep(register) => Op::Keep(register.try_into().ok()?),
+            Step::Keep(register) => Op::Keep { count: 1, from: [register.try_into().ok()?; KEEPS] },
             Step::Operate(operator, left, right) => operation(operator, left, right),
             Step::Less(left, right) => match (left.register(), right.register()) {
                 (Ok(left), Ok(right)) => Op::Less { holds, left, right },
@@ -294,9 +319,9 @@ impl Tables {
                 Op::Row { bearer: bearer.try_into().ok()?, answer: blank }
             }
             Step::Probe(Probe::Uses) => Op::Uses { answer: blank },
-            Step::Probe(probe @ (Probe::Regains(..) | Probe::Acted(_) | Probe::Due(_))) => {
-                Op::Whether { holds, probe: self.probes.insert_full(probe).0 as u32 }
-            }
+            Step::Probe(Probe::Turn) => Op::Turn { answer: blank },
+            Step::Probe(Probe::Acted(who)) => Op::Acted { holds, who },
+            Step::Probe(Probe::Regains(subject, event)) => Op::Regains { holds, subject, event },
             Step::Probe(probe) => Op::Probe {
                 probe: self.probes.insert_full(probe).0.try_into().ok()?,
                 answer: blank,

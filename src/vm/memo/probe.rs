@@ -1,13 +1,14 @@
 //! The questions that a trace asks of the machine, other than the values of `int`s.
 //!
-//! Most answers are 64-bit hashes. They leave out the time left on timers that are running, and
-//! number each handle by its place, so that situations which differ only in those are one.
+//! Most answers are 64-bit hashes. They number each handle by its place, and tell of timers and of
+//! sources only when a step depends on them, so that situations which differ only in those are one.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use crate::check::typed::{CreatureId, EventId};
+use crate::check::typed::{CreatureId, EventId, Id};
 use crate::compile::{Bit, Feature, PowerFrame, Register, Role};
-use crate::vm::applications::Row;
+use crate::vm::applications::{Row, SHORT_ROW};
+use crate::vm::clock::Expiring;
 use crate::vm::identity::Handles;
 use crate::vm::maintained::Maintained;
 use crate::vm::{Applied, Handle, Machine, PowerValue, Shared, Slot, Value, World};
@@ -19,8 +20,10 @@ pub(in crate::vm) enum Probe {
     Register(Register),
     Bears(CreatureId, Bit),
     Bearers(Bit),
-    /// All that the creature at a position bears.
+    /// All that the creature at a position bears, but for timers and sources.
     Row(u32),
+    /// The source of each thing that a creature bears, or else which are from one source.
+    Sources(CreatureId, Option<CreatureId>),
     /// How many applications there are.
     Count,
     /// The use that each application lasts by.
@@ -38,8 +41,10 @@ pub(in crate::vm) enum Probe {
     Now,
     /// Whether a creature has had a turn this round.
     Acted(CreatureId),
-    /// Whether any timer runs out within so many ticks.
+    /// Whether any deadline comes sooner than so many ticks, and which beats come just then.
     Due(i64),
+    /// Which timers are to end, once so many ticks have passed.
+    RunOut(Expiring, i64),
 }
 
 /// The signature of the uses that were last asked about. Holding them keeps them from being changed
@@ -63,10 +68,13 @@ fn hash(value: impl Hash) -> u64 {
 impl Probe {
     /// Whether it tends to have many answers.
     pub(super) fn is_wide(&self) -> bool {
-        matches!(
-            self,
-            Self::Cell(_) | Self::Row(_) | Self::Count | Self::Uses | Self::Spent | Self::Turn
-        )
+        use Probe::{Cell, Count, Row, RunOut, Sources, Spent, Turn, Uses};
+        matches!(self, Cell(_) | Row(_) | Sources(..) | Count | Uses | Spent | Turn | RunOut(..))
+    }
+
+    /// The feature of the rows whose timers may be over after some ticks.
+    pub(super) fn running_out(ticks: i64) -> Feature {
+        if ticks == 0 { Feature::RunOut } else { Feature::Timed }
     }
 
     #[inline(never)]
@@ -77,7 +85,8 @@ impl Probe {
             Self::Row(bearer) => of_row(world, *bearer as usize),
             Self::Uses => signatures.of(world),
             Self::Orders => world.history.orders,
-            Self::Turn => world.turn.map_or(u64::MAX, |it| it.0.into()),
+            Self::Turn => of_turn(world),
+            Self::Sources(bearer, wanted) => of_sources(world, *bearer, *wanted),
             Self::Cell(slot) => {
                 let value = world.stored(**slot, machine.layout());
                 hash((value, super::effects::is_portable(value)))
@@ -98,8 +107,13 @@ impl Probe {
             Self::Callers => of_callers(machine),
             Self::Now => hash(&world.now),
             Self::Register(register) => of_value(machine.register(*register)).unwrap_or(0),
-            Self::Acted(who) => world.acted.contains(who).into(),
-            Self::Due(ticks) => world.deadlines().any(|left| left <= *ticks).into(),
+            Self::Acted(who) => world.has_acted(*who).into(),
+            Self::Due(ticks) => of_beats(world, *ticks),
+            &Self::RunOut(due, ticks) => {
+                let all = world.timers_near(Self::running_out(ticks));
+                let ending = all.filter(|it| it.2.runs_out_within(ticks, due));
+                ending.fold(0, |all, (place, ..)| hash((all, place)))
+            }
         }
     }
 }
@@ -120,20 +134,46 @@ pub(super) fn of_value(value: &Value) -> Option<u64> {
 }
 
 #[inline(always)]
+pub(super) fn of_turn(world: &World) -> u64 {
+    world.turn.map_or(u64::MAX, |it| it.0.into())
+}
+
+fn of_sources(world: &World, bearer: CreatureId, wanted: Option<CreatureId>) -> u64 {
+    let all = world.conditions.placed(bearer.index());
+    all.filter(|(_, it)| wanted.is_none_or(|wanted| it.source == wanted)).fold(
+        0,
+        |all, (at, it)| {
+            // Of applications with a rank from one source, the longer lasting may replace the other.
+            let left = it.timers.expiry.filter(|_| it.rank != Value::Void).map(|it| it.left);
+            hash((all, at, it.source, left))
+        },
+    )
+}
+
+fn of_beats(world: &World, ticks: i64) -> u64 {
+    let is_sooner = world.deadlines().any(|left| left < ticks);
+    world.timers_near(Feature::Timed).fold(is_sooner.into(), |all, (place, _, timers)| {
+        let due = timers.beats.iter().enumerate().filter(|(_, it)| it.left == ticks);
+        due.fold(all, |all, (at, _)| hash((all, place, at)))
+    })
+}
+
+#[inline(always)]
 pub(super) fn of_row(world: &World, bearer: usize) -> u64 {
     world.conditions.row(bearer).map_or(0, |row| *row.signature.get_or_init(|| sign(row)))
 }
 
 fn sign(row: &Row) -> u64 {
     let mut state = hasher();
-    row.features.hash(&mut state);
+    // Other features follow from the list.
+    let lost = (row.list.len() > SHORT_ROW).then_some(&row.features);
+    (row.features.has(Feature::Holds), lost).hash(&mut state);
     for applied in &row.list {
-        let Applied { status, source, arguments, rank, copy, until, guards, .. } = applied;
+        let Applied { status, arguments, rank, copy, until, guards, tied, .. } = applied;
         let parent = (applied.parent != Handle::NONE)
             .then(|| row.list.iter().position(|it| it.handle == applied.parent));
-        // Of applications with a rank, the longer lasting may replace the other.
-        let left = applied.timers.expiry.filter(|it| it.left == 0 || *rank != Value::Void);
-        (status, source, arguments, rank, copy, until, guards, parent, left).hash(&mut state);
+        let is_tied = *tied != Handle::NONE;
+        (status, arguments, rank, copy, until, guards, parent, is_tied).hash(&mut state);
     }
     state.finish()
 }
@@ -142,7 +182,7 @@ fn sign(row: &Row) -> u64 {
 pub(super) fn of_uses(world: &World) -> u64 {
     let (mut state, mut handles) = (hasher(), Handles::default());
     for it in world.uses.iter() {
-        (it.this, &it.kept, it.timers.expiry.filter(|it| it.left == 0)).hash(&mut state);
+        (it.this, &it.kept, it.timers.expiry.is_some()).hash(&mut state);
         handles.active(it);
     }
     handles.met.hash(&mut state);

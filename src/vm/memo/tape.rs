@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::probe::Probe;
-use crate::check::typed::{Arithmetic, Comparison, CreatureId, Id};
+use crate::check::typed::{Arithmetic, AttributeId, Comparison, CreatureId, Id};
 use crate::compile::{Bit, Feature, Features, Layout, NONE, Register};
 use crate::diagnostic::run::RunMistake;
 use crate::vm::applications::Row;
@@ -151,6 +151,11 @@ impl World {
         if let Some(tape) = self.tape() {
             tape.probe(probe);
         }
+    }
+
+    #[inline(always)]
+    pub(in crate::vm) fn read_orders(&self) {
+        self.tape().inspect(|tape| tape.read_if(Feature::Readied.into(), Probe::Orders));
     }
 
     #[inline(always)]
@@ -464,6 +469,17 @@ impl Tape {
 }
 
 impl Overlay {
+    /// Whether no creature can bear a feature, which the tape then assumes.
+    pub(in crate::vm) fn is_absent(&self, feature: Feature) -> bool {
+        !self.tape.varies(feature.into())
+    }
+
+    /// Whether an attribute is what it was at the start of play, which the tape then assumes.
+    pub(in crate::vm) fn is_constant(&self, attribute: AttributeId) -> bool {
+        self.is_absent(Feature::Assigned(attribute))
+            && self.writes.iter().all(|(slot, _)| slot.attribute != attribute)
+    }
+
     #[cold]
     pub(in crate::vm) fn read(
         &self,

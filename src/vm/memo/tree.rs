@@ -82,7 +82,11 @@ impl Forest {
                 }
                 found => found.map(|(_, (at, _))| at as usize),
             };
-            let Some(first) = self.link((ROOT, key)).place() else { return };
+            let Some(mut first) = self.link((ROOT, key)).place() else { return };
+            if let Node { op: Op::Moved, link } = self.nodes[first] {
+                // Only the joins that were made before it was dropped need go the long way.
+                (first, *self.link((ROOT, key))) = (link.place().unwrap_or(first), link);
+            }
             self.roots.extend((nth == 0).then_some((key, first)));
             *self.assumed.entry(first).or_default() |= &assumed;
             if let Some(earlier) = std::mem::replace(&mut join, end) {

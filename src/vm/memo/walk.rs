@@ -156,7 +156,13 @@ impl Walker {
                     walk.before_roll(dice, generator);
                     give!(forest.tables.rolls[roll as usize].total(generator));
                 }
-                Op::Keep(of) => _ = give!(Some(get(of))),
+                Op::Keep { count, from } => {
+                    // To copy them all costs less than to count.
+                    for (to, value) in (top..).zip(from.map(get)) {
+                        registers[to % WINDOW] = value;
+                    }
+                    top += usize::from(count);
+                }
                 Op::Add(left, right) => _ = give!(get(left).checked_add(get(right))),
                 Op::Subtract(left, right) => _ = give!(get(left).checked_sub(get(right))),
                 Op::Linear { of, times, plus } => _ = give!(linear(get(of), times, plus)),
@@ -190,15 +196,14 @@ impl Walker {
                 Op::Bears { holds, feature, bearer } => {
                     expect!(holds, world.conditions.has(bearer, feature))
                 }
-                Op::Whether { holds, probe } => {
-                    expect!(
-                        holds,
-                        (forest.tables.probes[probe as usize].answer(machine, signatures) != 0)
-                    )
+                Op::Acted { holds, who } => expect!(holds, world.has_acted(who)),
+                Op::Regains { holds, subject, event } => {
+                    expect!(holds, (!world.spent.is_empty() && machine.has_spent(subject, event)))
                 }
                 Op::Exactly { of, answer } => look_up!(answer, get(of) as u64),
                 Op::Row { bearer, answer } => look_up!(answer, probe::of_row(world, bearer.into())),
                 Op::Uses { answer } => look_up!(answer, signatures.of(world)),
+                Op::Turn { answer } => look_up!(answer, probe::of_turn(world)),
                 Op::Probe { probe, answer } => {
                     look_up!(
                         answer,
