@@ -156,6 +156,7 @@ impl Layout {
         &self.statuses[id.0 as usize]
     }
 
+    #[inline]
     pub(crate) fn storage(&self, id: AttributeId) -> &Storage {
         &self.attributes[id.index()]
     }

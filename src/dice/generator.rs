@@ -20,7 +20,9 @@ impl Clone for Generator {
     #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.0 = source.0.clone();
-        self.1.clone_from(&source.1);
+        if self.1.is_some() || source.1.is_some() {
+            self.copy_shared(source);
+        }
     }
 }
 
@@ -47,8 +49,34 @@ impl Generator {
     /// Says that the next faces are of a new roll of such dice.
     #[inline]
     pub(crate) fn begin_roll(&mut self, die: &Die) {
+        if self.1.is_some() {
+            self.seek(die.sides() as usize);
+        }
+    }
+
+    #[inline(never)]
+    fn copy_shared(&mut self, source: &Self) {
+        self.1.clone_from(&source.1);
+    }
+
+    /// One roll of plain dice.
+    #[inline(always)]
+    pub(crate) fn total(&mut self, count: u16, sides: u32) -> i64 {
+        if self.1.is_some() {
+            self.seek(sides as usize);
+        }
+        let mut total = u64::from(count);
+        for _ in 0..count {
+            total += self.below(sides.into());
+        }
+        total as i64
+    }
+
+    /// Moves to the stream for the next roll of such dice.
+    #[inline(never)]
+    fn seek(&mut self, sides: usize) {
         if let Some(shared) = &mut self.1 {
-            let kind = die.sides() as usize % KINDS;
+            let kind = sides % KINDS;
             shared.rolls[kind] = shared.rolls[kind].wrapping_add(1);
             let roll = u64::from(shared.rolls[kind]) << 8 | kind as u64;
             self.0 = Xoshiro256PlusPlus::seed_from_u64(shared.key ^ roll);

@@ -19,7 +19,7 @@ pub(crate) use paged::{PAGE, Paged};
 #[derive(Debug, Default)]
 pub(crate) struct Shared<T>(Arc<Inner<T>>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 struct Inner<T> {
     value: T,
     fingerprint: OnceLock<u128>,
@@ -30,14 +30,23 @@ impl<T: Clone> Shared<T> {
         Self(Arc::new(Inner { value, fingerprint: OnceLock::new() }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn edit(&mut self) -> &mut T {
-        let inner = Arc::make_mut(&mut self.0);
+        if !self.0.is_unique() {
+            self.detach();
+        }
+        let inner = Arc::get_mut(&mut self.0).expect("no other copy is left");
         inner.fingerprint = OnceLock::new();
         &mut inner.value
     }
 
+    #[inline(never)]
+    fn detach(&mut self) {
+        *self = Self::new(self.0.value.clone());
+    }
+
     /// Whether neither has been edited since one was copied from the other.
+    #[inline]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
@@ -52,6 +61,7 @@ impl<T> Clone for Shared<T> {
 impl<T> Deref for Shared<T> {
     type Target = T;
 
+    #[inline]
     fn deref(&self) -> &T {
         &self.0.value
     }

@@ -29,6 +29,11 @@ impl<T> Paged<T> {
         (0..self.len()).map(|at| &self[at])
     }
 
+    #[inline]
+    pub(crate) fn first_page(&self) -> &[T] {
+        &self.first
+    }
+
     #[inline(never)]
     fn past_first(&self, at: usize) -> &T {
         &self.later[at / PAGE - 1][at % PAGE]

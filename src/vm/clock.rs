@@ -161,7 +161,10 @@ impl World {
 
     #[inline]
     pub(super) fn has_acted(&self, who: CreatureId) -> bool {
-        self.acted.binary_search(&who).is_ok()
+        match self.acted.spilled() {
+            true => self.acted.binary_search(&who).is_ok(),
+            false => self.acted.contains(&who),
+        }
     }
 
     pub(super) fn add_acted(&mut self, who: CreatureId) {

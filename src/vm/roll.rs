@@ -179,6 +179,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The natural roll, if the next dice are to give it.
+    #[inline]
     pub(super) fn awaited(&self) -> Option<&NaturalRoll> {
         self.stack.naturals.last().filter(|it| it.face.is_none())
     }

@@ -71,14 +71,20 @@ impl World {
     /// Stores a value as it stands, with no clamping.
     #[inline(always)]
     pub(crate) fn set(&mut self, slot: Slot, value: Value, layout: &Layout) {
-        match (self.stored(slot, layout), &value) {
-            (&Value::Int(old), &Value::Int(new)) if !layout.storage(slot.attribute).sparse => {
-                if old != new {
-                    self.stored_mut(slot, layout).set_int(new);
-                }
-                value.discard();
-            }
+        match value {
+            Value::Int(whole) => self.set_int(slot, whole, layout),
             _ => self.set_other(slot, value, layout),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_int(&mut self, slot: Slot, value: i64, layout: &Layout) {
+        let Some(offset) = layout.storage(slot.attribute).dense(slot.key) else {
+            return self.set_other(slot, Value::Int(value), layout);
+        };
+        if !matches!(self.creature(slot.of).slots[offset], Value::Int(old) if old == value) {
+            self.history.features.add(Feature::Assigned(slot.attribute));
+            self.creature_mut(slot.of).slots[offset].set_int(value);
         }
     }
 
@@ -97,6 +103,7 @@ impl World {
 
 impl Storage {
     /// Where a key stands among a creature's slots, unless it is kept apart.
+    #[inline]
     pub(super) fn dense(&self, key: i64) -> Option<usize> {
         let is_dense = !self.sparse && !self.is_apart(key);
         is_dense.then(|| self.offset as usize + (key - self.first_key) as usize)

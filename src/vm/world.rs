@@ -329,7 +329,7 @@ impl World {
         self.creatures.iter().filter(|it| !it.gone).map(|it| it.id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn creature_mut(&mut self, id: CreatureId) -> &mut Creature {
         self.creatures.edit()[id.index()].edit()
     }

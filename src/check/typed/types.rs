@@ -47,6 +47,7 @@ macro_rules! ids {
                 Self(index as u32)
             }
 
+            #[inline]
             fn index(self) -> usize {
                 self.0 as usize
             }

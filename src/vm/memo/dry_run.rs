@@ -18,7 +18,7 @@ use crate::vm::{Flow, Machine, Signal, Stop, Task, Value};
 /// The most steps of the interpreter, and of the tape, in one segment. Past a third of either, it
 /// starts no further instruction of its frame.
 const MAX_WORK: u32 = 15_000;
-const MAX_TAPE: usize = 600;
+const MAX_TAPE: usize = 500;
 /// The most steps of the interpreter in all.
 const MAX_RUN: u32 = 40_000;
 
@@ -105,6 +105,7 @@ impl Recorder<'_, '_> {
             steps: self.copy.steps_taken() as u32,
             items_made: (self.copy.items_made - self.start.items_made) as u32,
             worth: self.worth,
+            nodes: 0,
         }
     }
 

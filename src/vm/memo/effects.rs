@@ -90,6 +90,18 @@ impl Residue {
     }
 }
 
+impl<'a> Machine<'a> {
+    /// What the time between two rounds does by itself.
+    #[inline(never)]
+    fn end_round(&mut self, ticks: i64) -> Flow<'a> {
+        self.move_clock(ticks)?;
+        self.count_down(ticks);
+        self.world.restart_beats();
+        self.world.acted.clear();
+        Ok(())
+    }
+}
+
 impl Effects {
     pub(super) fn between(start: &Machine, end: &Machine, written: &[Register]) -> Option<Self> {
         let (before, after, frame) = (&start.world, &end.world, end.stack.frame);
@@ -115,25 +127,20 @@ impl Effects {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply<'a>(
         &self,
         machine: &mut Machine<'a>,
         registers: &[i64],
-        totals: Totals,
+        totals: &Totals,
     ) -> Flow<'a> {
         if let Some(ticks) = self.passed {
-            machine.move_clock(ticks)?;
-            machine.count_down(ticks);
-            machine.world.restart_beats();
-            machine.world.acted.clear();
+            machine.end_round(ticks)?;
         }
         let (layout, world) = (machine.layout(), &mut machine.world);
         for (slot, value) in &self.writes {
             match *value {
-                Residue::Register(it) => {
-                    world.set(*slot, Value::Int(registers[it as usize]), layout)
-                }
+                Residue::Register(it) => world.set_int(*slot, registers[it as usize], layout),
                 _ => world.set(*slot, value.value(registers), layout),
             }
         }

@@ -46,17 +46,15 @@ mod tape;
 mod tree;
 mod walk;
 
-use std::hash::{Hash, Hasher};
-
 pub(super) use effects::is_portable;
 pub(super) use probe::Probe;
 pub(super) use tape::Overlay;
 pub(crate) use tape::Symbol;
 
 use node::Link;
-use probe::hasher;
+use probe::hash;
 use site::Site;
-use tree::Forest;
+use tree::{Forest, Fork};
 use walk::{Walk, Walker};
 
 use super::applications::CROWD;
@@ -122,25 +120,45 @@ impl Memo {
             return Ok(false);
         }
         let Some(key) = machine.key() else { return Ok(false) };
-        let site = &mut self.sites[site];
-        let walk = self.walker.walk(&mut self.forest, key, machine, generator);
-        let Walk { checkpoint, unrecorded, steps, .. } = walk;
-        let meetings = unrecorded.map_or(0, |fork| self.forest.meet(fork));
-        if let (Some(fork), 1..) = (unrecorded, meetings)
-            && (self.is_eager || site.is_worth_recording(meetings, checkpoint.is_some()))
+        self.walker.walk(&mut self.forest, key, machine, generator);
+        if let Some(fork) = self.walker.walk.unrecorded
+            && self.record(fork, key, machine, site, generator)
         {
-            // The run may not reach the branch, which must then earn another.
-            *self.forest.link(fork) = Link::UNRECORDED;
-            self.walker.rewind(&walk, generator);
-            let run = machine.dry_run(key, self.varying, generator.clone());
-            site.recorded(run.work, run.first_worth);
-            self.forest.graft(run, machine, &mut self.walker.signatures);
             return Ok(false);
         }
-        let worth =
-            checkpoint.map(|it| self.walker.apply(&self.forest, it, machine)).transpose()?;
-        site.walked(steps, worth);
-        Ok(checkpoint.is_some())
+        let Walk { checkpoint, joined, .. } = &self.walker.walk;
+        let Some(reached) = checkpoint else {
+            self.sites[site].walked(joined.nodes + site::SEGMENT, None);
+            return Ok(false);
+        };
+        self.sites[site].walked(joined.nodes.max(reached.totals.nodes), Some(reached.totals.worth));
+        self.walker.apply(&self.forest, reached, machine).map(|()| true)
+    }
+
+    /// Takes back the latest walk and records the branch that it stopped at, if that is worth it.
+    #[cold]
+    fn record(
+        &mut self,
+        fork: Fork,
+        key: u64,
+        machine: &Machine,
+        site: usize,
+        generator: &mut Generator,
+    ) -> bool {
+        let (site, meetings) = (&mut self.sites[site], self.forest.meet(fork));
+        let is_past_checkpoint = self.walker.walk.checkpoint.is_some();
+        if meetings == 0
+            || !(self.is_eager || site.is_worth_recording(meetings, is_past_checkpoint))
+        {
+            return false;
+        }
+        // The run may not reach the branch, which must then earn another.
+        *self.forest.link(fork) = Link::UNRECORDED;
+        self.walker.rewind(generator);
+        let run = machine.dry_run(key, self.varying, generator.clone());
+        site.recorded(run.work, run.first_worth);
+        self.forest.graft(run, machine, &mut self.walker.signatures);
+        true
     }
 }
 
@@ -196,36 +214,41 @@ impl<'a> Machine<'a> {
     }
 
     /// Stands for the next step, unless that depends on what no probe looks at.
-    #[inline]
+    #[inline(always)]
     fn key(&self) -> Option<u64> {
         let is_deep = self.stack.callers.len() > MAX_CALLS || self.events.len() > MAX_EVENTS;
         let is_crowded = self.world.conditions.len() > CROWD / 2;
         if is_deep || is_crowded || self.awaited().is_some() || self.judging.is_some() {
             return None;
         }
-        let (mut state, mut room) = (hasher(), KEY_VALUES);
         let plan = self.counters.plan.map_or(0, |it| std::ptr::from_ref(it).addr());
-        state.write_u64(self.world.history.cast ^ plan as u64);
-        match (self.next_waiting(), &self.tasks[..]) {
-            // What a task schedules is merged with a clamp that waits behind it.
-            (Some(_), [.., Task::Clamp(_), _]) => return None,
-            (Some(task), _) => {
-                if let Task::Fire { fields, .. } = task {
-                    fields.iter().try_for_each(|it| feed(it, &mut state, &mut room))?;
-                }
-                task.hash(&mut state);
-            }
-            (None, _) => {
-                let instruction = self.current();
-                state.write_usize(std::ptr::from_ref(instruction).addr());
-                for &arg in &instruction.args {
-                    if let Arg::Register(register) = arg {
-                        feed(self.register(register), &mut state, &mut room)?;
-                    }
-                }
+        let (mut key, mut room) = (self.world.history.cast ^ plan as u64, KEY_VALUES);
+        if self.has_task() {
+            return self.task_key(key);
+        }
+        let instruction = self.current();
+        key = hash((key, std::ptr::from_ref(instruction).addr()));
+        for &arg in &instruction.args {
+            if let Arg::Register(register) = arg {
+                key = feed(key, self.register(register), &mut room)?;
             }
         }
-        Some(state.finish())
+        Some(key)
+    }
+
+    #[inline(never)]
+    fn task_key(&self, key: u64) -> Option<u64> {
+        let mut room = KEY_VALUES;
+        match &self.tasks[..] {
+            // What a task schedules is merged with a clamp that waits behind it.
+            [] | [.., Task::Clamp(_), _] => None,
+            [.., task] => {
+                if let Task::Fire { fields, .. } = task {
+                    fields.iter().try_for_each(|it| feed(key, it, &mut room).map(drop))?;
+                }
+                Some(hash((key, task)))
+            }
+        }
     }
 }
 
@@ -248,20 +271,25 @@ fn is_root(op: &Op) -> bool {
     )
 }
 
-/// Hashes a value, unless it is too large or holds a handle, whose number means nothing.
-#[inline]
-fn feed(value: &Value, state: &mut impl Hasher, room: &mut usize) -> Option<()> {
+/// Adds a value to a hash, unless it is too large or holds a handle, whose number means nothing.
+#[inline(always)]
+fn feed(key: u64, value: &Value, room: &mut usize) -> Option<u64> {
+    if let Value::Int(whole) = value {
+        Some(hash((key, whole)))
+    } else {
+        feed_other(key, value, room)
+    }
+}
+
+fn feed_other(key: u64, value: &Value, room: &mut usize) -> Option<u64> {
     match value {
-        Value::Int(whole) => (0u32, whole).hash(state),
         Value::List(items) => {
             *room = room.checked_sub(items.len())?;
-            (1u32, items.len() as u32).hash(state);
-            items.iter().try_for_each(|item| feed(item, state, room))?;
+            items.iter().try_fold(hash((key, items.len(), 0u8)), |key, item| feed(key, item, room))
         }
-        Value::Power(power) if power.active != Handle::NONE => return None,
-        Value::Application(_) | Value::Counter(_) => return None,
-        Value::Text(text) if text.len() > 8 * KEY_VALUES => return None,
-        _ => (2u32, value).hash(state),
+        Value::Power(power) if power.active != Handle::NONE => None,
+        Value::Application(_) | Value::Counter(_) => None,
+        Value::Text(text) if text.len() > 8 * KEY_VALUES => None,
+        _ => Some(hash((key, value, 1u8))),
     }
-    Some(())
 }

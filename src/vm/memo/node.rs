@@ -1,5 +1,5 @@
-//! A tape's steps in the form that is walked. Replay waits mostly on memory and on the choice of the
-//! next step, so a node is 16 bytes, and the commonest steps and pairs of steps have their own.
+//! A tape's steps in the form that is walked. A node is 16 bytes, so that the trees stay in the cache,
+//! and the commonest steps and pairs of steps have their own.
 
 use super::probe::Probe;
 use super::tape::{Operand, Step, Totals};
@@ -11,9 +11,9 @@ use crate::vm::PendingRoll;
 use crate::vm::number::Operator;
 
 /// The most registers of one segment.
-pub(super) const WINDOW: usize = 1_024;
+pub(super) const WINDOW: usize = 256;
 /// The registers that one node keeps.
-const KEEPS: usize = 5;
+const KEEPS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Node {
@@ -21,6 +21,8 @@ pub(super) struct Node {
     /// Where a join leads, or the other answer of a guard that has two. Of a checkpoint, its effects.
     pub link: Link,
 }
+
+const _: () = assert!(size_of::<Node>() == 16);
 
 /// A place, or else how often the branch has been met unrecorded.
 #[derive(Clone, Copy)]
@@ -33,67 +35,94 @@ pub(super) struct Wide([u32; 2]);
 /// A segment's `Totals`.
 #[derive(Clone, Copy)]
 pub(super) struct Counted {
-    steps: u32,
+    steps: u16,
     items_made: u16,
     worth: u16,
+    nodes: u16,
 }
 
 /// A guard falls through to the next node on the answer that it holds.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
 pub(super) enum Op {
-    Constant(Wide),
+    Constant {
+        out: u8,
+        value: Wide,
+    },
     Load {
+        out: u8,
         creature: u16,
         offset: u32,
     },
     Dice {
+        out: u8,
         count: u16,
         sides: u32,
     },
-    Roll(u32),
+    Roll {
+        out: u8,
+        roll: u32,
+    },
     /// The first `count` of these.
     Keep {
+        out: u8,
         count: u8,
-        from: [u16; KEEPS],
+        from: [u8; KEEPS],
     },
-    Add(u16, u16),
-    Subtract(u16, u16),
+    Add {
+        out: u8,
+        left: u8,
+        right: u8,
+    },
+    Subtract {
+        out: u8,
+        left: u8,
+        right: u8,
+    },
     Linear {
-        of: u16,
+        out: u8,
+        of: u8,
         times: i32,
         plus: i32,
     },
     /// Gives two registers: the value raised, and that lowered.
     Clamp {
-        of: u16,
+        out: u8,
+        of: u8,
         least: i32,
         most: i32,
     },
-    Operate(Operator, Operand, Operand),
+    Operate {
+        out: u8,
+        operator: Operator,
+        left: Operand,
+        right: Operand,
+    },
 
     LoadBelow {
         holds: bool,
+        out: u8,
         creature: u16,
-        offset: u32,
+        offset: u16,
         bound: i32,
     },
     LinearBelow {
         holds: bool,
-        of: u16,
+        out: u8,
+        of: u8,
         times: i16,
         plus: i16,
         bound: i32,
     },
     Below {
         holds: bool,
-        of: u16,
+        of: u8,
         bound: i32,
     },
     Less {
         holds: bool,
-        left: u16,
-        right: u16,
+        left: u8,
+        right: u8,
     },
     Equal {
         holds: bool,
@@ -115,7 +144,7 @@ pub(super) enum Op {
         event: EventId,
     },
     Exactly {
-        of: u16,
+        of: u8,
         answer: Wide,
     },
     Row {
@@ -134,11 +163,13 @@ pub(super) enum Op {
     },
 
     Checkpoint {
-        trust: u16,
+        trust: u8,
         counted: Counted,
     },
+    /// The next segment's registers start so many further on, with those that are kept.
     Join {
-        kept: u16,
+        passed: u8,
+        kept: u8,
         counted: Counted,
     },
     End,
@@ -184,9 +215,10 @@ impl Wide {
 }
 
 impl Counted {
-    fn new(Totals { steps, items_made, worth }: Totals) -> Option<Self> {
+    fn new(Totals { steps, items_made, worth, .. }: Totals, nodes: usize) -> Option<Self> {
         Some(Self {
-            steps,
+            steps: steps.try_into().ok()?,
+            nodes: nodes as u16,
             items_made: items_made.try_into().ok()?,
             worth: worth.try_into().unwrap_or(u16::MAX),
         })
@@ -195,7 +227,8 @@ impl Counted {
     #[inline(always)]
     pub(super) fn after(self, earlier: Totals) -> Totals {
         let own = Totals {
-            steps: self.steps,
+            steps: self.steps.into(),
+            nodes: self.nodes.into(),
             items_made: self.items_made.into(),
             worth: self.worth.into(),
         };
@@ -227,7 +260,7 @@ impl Op {
             | Self::Uses { answer }
             | Self::Turn { answer }
             | Self::Probe { answer, .. } => *answer = Wide::new(given),
-            Self::Checkpoint { trust, .. } => *trust = given as u16,
+            Self::Checkpoint { trust, .. } => *trust = given as u8,
             _ => {}
         }
         self
@@ -248,63 +281,37 @@ impl Op {
 impl Tables {
     /// The steps of a segment that starts with `kept` registers, each with its answer apart. One that
     /// does not fit is an end.
-    pub(super) fn lower(&mut self, steps: Vec<(Step, u64)>, kept: usize) -> Vec<(Op, u64)> {
-        let (mut all, mut registers) = (Vec::<(Op, u64)>::new(), kept);
+    pub(super) fn lower(&mut self, steps: Vec<(Step, u64)>, kept: u8) -> Vec<(Op, u64)> {
+        let (mut all, mut out) = (Vec::<(Op, u64)>::new(), kept);
         for (step, answer) in steps {
-            let gives = usize::from(step.gives_value());
-            let Some((op, answer)) = self.op(step, answer).filter(|_| registers + KEEPS < WINDOW)
+            let (gives, has_room) = (step.gives_value(), usize::from(out) + KEEPS < WINDOW);
+            let Some((op, answer)) = self.op(step, answer, out, all.len()).filter(|_| has_room)
             else {
                 all.push((Op::End, 0));
                 break;
             };
-            let is_latest = |of: u16| usize::from(of) + 1 == registers;
-            let fused = match (all.last().map(|it| it.0), op) {
-                (Some(Op::Load { creature, offset }), Op::Below { holds, of, bound })
-                    if is_latest(of) =>
-                {
-                    Some(Op::LoadBelow { holds, creature, offset, bound })
-                }
-                (Some(Op::Linear { of, times, plus }), Op::Below { holds, of: result, bound })
-                    if let (true, Ok(times), Ok(plus)) =
-                        (is_latest(result), times.try_into(), plus.try_into()) =>
-                {
-                    Some(Op::LinearBelow { holds, of, times, plus, bound })
-                }
-                (
-                    Some(Op::Operate(Operator::Max, of, least)),
-                    Op::Operate(Operator::Min, raised, most),
-                ) if let (Ok(of), Err(least), Ok(raised), Err(most)) =
-                    (of.register(), least.register(), raised.register(), most.register())
-                    && is_latest(raised) =>
-                {
-                    Some(Op::Clamp { of, least, most })
-                }
-                (Some(Op::Keep { count, mut from }), Op::Keep { from: [next, ..], .. })
-                    if usize::from(count) < KEEPS =>
-                {
-                    from[usize::from(count)] = next;
-                    Some(Op::Keep { count: count + 1, from })
-                }
-                _ => None,
-            };
+            let fused = all.last().and_then(|last| fuse(last.0, op));
             all.truncate(all.len() - usize::from(fused.is_some()));
             all.push((fused.unwrap_or(op), answer));
-            registers += gives;
+            out += u8::from(gives);
         }
         all
     }
 
-    fn op(&mut self, step: Step, answer: u64) -> Option<(Op, u64)> {
+    /// `out` is the next register, and `nodes` have come before it.
+    fn op(&mut self, step: Step, answer: u64, out: u8, nodes: usize) -> Option<(Op, u64)> {
         let (holds, blank) = (false, Wide::default());
         let op = match step {
-            Step::Constant(value) => Op::Constant(Wide::new(value as u64)),
+            Step::Constant(value) => Op::Constant { out, value: Wide::new(value as u64) },
             Step::Load { creature, offset } => {
-                Op::Load { creature: creature.try_into().ok()?, offset }
+                Op::Load { out, creature: creature.try_into().ok()?, offset }
             }
-            Step::Roll(request) => plain(&request)
-                .unwrap_or_else(|| Op::Roll(self.rolls.insert_full(*request).0 as u32)),
-            Step::Keep(register) => Op::Keep { count: 1, from: [register.try_into().ok()?; KEEPS] },
-            Step::Operate(operator, left, right) => operation(operator, left, right),
+            Step::Roll(request) => plain(out, &request).unwrap_or_else(|| Op::Roll {
+                out,
+                roll: self.rolls.insert_full(*request).0 as u32,
+            }),
+            Step::Keep(register) => Op::Keep { out, count: 1, from: [register as u8; KEEPS] },
+            Step::Operate(operator, left, right) => operation(out, operator, left, right),
             Step::Less(left, right) => match (left.register(), right.register()) {
                 (Ok(left), Ok(right)) => Op::Less { holds, left, right },
                 (Ok(of), Err(bound)) => Op::Below { holds, of, bound },
@@ -326,9 +333,12 @@ impl Tables {
                 probe: self.probes.insert_full(probe).0.try_into().ok()?,
                 answer: blank,
             },
-            Step::Checkpoint(totals) => Op::Checkpoint { trust: 0, counted: Counted::new(totals)? },
+            Step::Checkpoint(totals) => {
+                Op::Checkpoint { trust: 0, counted: Counted::new(totals, nodes)? }
+            }
             Step::Join(kept, totals) => {
-                Op::Join { kept: kept.try_into().ok()?, counted: Counted::new(totals)? }
+                let (kept, counted) = (kept as u8, Counted::new(totals, nodes)?);
+                Op::Join { passed: (out - kept).max(1), kept, counted }
             }
             Step::End => Op::End,
         };
@@ -336,28 +346,60 @@ impl Tables {
     }
 }
 
-fn plain(request: &PendingRoll) -> Option<Op> {
+/// One node that does the work of two in a row.
+fn fuse(first: Op, second: Op) -> Option<Op> {
+    Some(match (first, second) {
+        (Op::Load { out, creature, offset }, Op::Below { holds, of, bound }) if of == out => {
+            Op::LoadBelow { holds, out, creature, offset: offset.try_into().ok()?, bound }
+        }
+        (Op::Linear { out, of, times, plus }, Op::Below { holds, of: tested, bound })
+            if tested == out =>
+        {
+            let (times, plus) = (times.try_into().ok()?, plus.try_into().ok()?);
+            Op::LinearBelow { holds, out, of, times, plus, bound }
+        }
+        (
+            Op::Operate { out, operator: Operator::Max, left: of, right: least },
+            Op::Operate { operator: Operator::Min, left: raised, right: most, .. },
+        ) if raised.register() == Ok(out) => {
+            let (least, most) = (least.register().err()?, most.register().err()?);
+            Op::Clamp { out, of: of.register().ok()?, least, most }
+        }
+        (Op::Keep { out, count, mut from }, Op::Keep { from: [next, ..], .. }) => {
+            *from.get_mut(usize::from(count))? = next;
+            Op::Keep { out, count: count + 1, from }
+        }
+        _ => return None,
+    })
+}
+
+fn plain(out: u8, request: &PendingRoll) -> Option<Op> {
     let PendingRoll::Sum(terms) = request else { return None };
     match &terms[..] {
         [(1, term)] if let (true, &Die::Sides(sides)) = (term.is_plain(), &term.die) => {
-            Some(Op::Dice { count: term.count.try_into().ok()?, sides: sides.try_into().ok()? })
+            Some(Op::Dice {
+                out,
+                count: term.count.try_into().ok()?,
+                sides: sides.try_into().ok()?,
+            })
         }
         _ => None,
     }
 }
 
-fn operation(operator: Operator, left: Operand, right: Operand) -> Op {
+fn operation(out: u8, operator: Operator, left: Operand, right: Operand) -> Op {
     use Arithmetic::{Add, Multiply, Subtract};
-    let Operator::Whole(arithmetic) = operator else { return Op::Operate(operator, left, right) };
+    let (other, linear) = (Op::Operate { out, operator, left, right }, |of, times, plus| {
+        Op::Linear { out, of, times, plus }
+    });
+    let Operator::Whole(arithmetic) = operator else { return other };
     match (arithmetic, left.register(), right.register()) {
-        (Add, Ok(left), Ok(right)) => Op::Add(left, right),
-        (Subtract, Ok(left), Ok(right)) => Op::Subtract(left, right),
-        (Add, Ok(of), Err(plus)) | (Add, Err(plus), Ok(of)) => Op::Linear { of, times: 1, plus },
-        (Subtract, Ok(of), Err(less)) => Op::Linear { of, times: 1, plus: -less },
-        (Subtract, Err(plus), Ok(of)) => Op::Linear { of, times: -1, plus },
-        (Multiply, Ok(of), Err(times)) | (Multiply, Err(times), Ok(of)) => {
-            Op::Linear { of, times, plus: 0 }
-        }
-        _ => Op::Operate(operator, left, right),
+        (Add, Ok(left), Ok(right)) => Op::Add { out, left, right },
+        (Subtract, Ok(left), Ok(right)) => Op::Subtract { out, left, right },
+        (Add, Ok(of), Err(plus)) | (Add, Err(plus), Ok(of)) => linear(of, 1, plus),
+        (Subtract, Ok(of), Err(less)) => linear(of, 1, -less),
+        (Subtract, Err(plus), Ok(of)) => linear(of, -1, plus),
+        (Multiply, Ok(of), Err(times)) | (Multiply, Err(times), Ok(of)) => linear(of, times, 0),
+        _ => other,
     }
 }

@@ -55,11 +55,13 @@ pub(super) struct Signatures {
     of_uses: u64,
 }
 
+#[inline(always)]
 pub(super) fn hasher() -> impl Hasher {
     foldhash::quality::FixedState::default().build_hasher()
 }
 
-fn hash(value: impl Hash) -> u64 {
+#[inline(always)]
+pub(super) fn hash(value: impl Hash) -> u64 {
     let mut state = hasher();
     value.hash(&mut state);
     state.finish()
@@ -129,8 +131,7 @@ impl Signatures {
 }
 
 pub(super) fn of_value(value: &Value) -> Option<u64> {
-    let mut state = hasher();
-    super::feed(value, &mut state, &mut { super::KEY_VALUES }).map(|()| state.finish())
+    super::feed(0, value, &mut { super::KEY_VALUES })
 }
 
 #[inline(always)]

@@ -5,6 +5,8 @@
 pub(super) const STEP: u32 = 3;
 const DRY_STEP: u32 = 12;
 pub(super) const LOOK: u32 = 16;
+/// About what a walk has spent on the segment in which it fails.
+pub(super) const SEGMENT: u32 = 8;
 /// The cost of starting a dry run and grafting its tape.
 const RECORDING: u32 = 600;
 const GRANT: i32 = 10_000;

@@ -43,6 +43,8 @@ pub(super) struct Totals {
     pub items_made: u32,
     /// What a replay saves. See `site`.
     pub worth: u32,
+    /// What it costs, which only a tree can tell.
+    pub nodes: u32,
 }
 
 impl Totals {
@@ -52,6 +54,7 @@ impl Totals {
             steps: combine(self.steps, other.steps),
             items_made: combine(self.items_made, other.items_made),
             worth: combine(self.worth, other.worth),
+            nodes: combine(self.nodes, other.nodes),
         }
     }
 }
@@ -63,8 +66,8 @@ pub(super) struct Operand(i32);
 impl Operand {
     /// Or else the number.
     #[inline(always)]
-    pub(super) fn register(self) -> Result<u16, i32> {
-        if self.0 & 1 == 0 { Err(self.0 >> 1) } else { Ok((self.0 >> 1) as u16) }
+    pub(super) fn register(self) -> Result<u8, i32> {
+        if self.0 & 1 == 0 { Err(self.0 >> 1) } else { Ok((self.0 >> 1) as u8) }
     }
 }
 

@@ -93,7 +93,7 @@ impl Forest {
                 self.nodes[earlier].link = Link::to(first);
             }
             let Some((Op::Join { kept: count, .. }, _)) = ops.last() else { return };
-            kept = usize::from(*count);
+            kept = *count;
         }
     }
 
