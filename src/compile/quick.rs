@@ -83,6 +83,7 @@ pub(crate) enum Quick {
     /// The addition that ends a pass over a list, the jump back to `top`, and the `Next` there.
     Advance {
         top: u32,
+        merges: bool,
         next: Next,
     },
 }
@@ -126,6 +127,12 @@ pub(super) fn decode(instructions: &[Instruction], layout: &Layout) -> Box<[Quic
         .collect()
 }
 
+fn jump(Instruction { op, args, target, .. }: &Instruction) -> Option<Quick> {
+    let merges = matches!(op, Op::Loop);
+    (matches!(op, Op::Jump | Op::Loop) && args.is_empty())
+        .then_some(Quick::Jump { target: *target, merges })
+}
+
 fn quick(instructions: &[Instruction], at: usize, layout: &Layout) -> Option<Quick> {
     let (&Instruction { ref op, ref args, out, target }, next) =
         (&instructions[at], instructions.get(at + 1));
@@ -150,17 +157,17 @@ fn quick(instructions: &[Instruction], at: usize, layout: &Layout) -> Option<Qui
     };
     Some(match (op, &args[..]) {
         (Op::Unless, &[condition]) => Quick::Unless { condition, target },
-        (Op::Jump | Op::Loop, []) => Quick::Jump { target, merges: matches!(op, Op::Loop) },
+        (Op::Jump | Op::Loop, _) => jump(&instructions[at])?,
         (Op::Settle, _) => Quick::Settle,
         _ if out == NONE => return None,
         (Op::Whole(Arithmetic::Add), &[Arg::Register(position), Arg::Int(1)])
             if position == out
-                && let Some(&Instruction { op: Op::Jump, target: top, .. }) = next
+                && let Some(Quick::Jump { target: top, merges }) = next.and_then(jump)
                 && (top as usize) < at
                 && let Some(Quick::Next(next)) = quick(instructions, top as usize, layout)
                 && next.position == position =>
         {
-            Quick::Advance { top, next }
+            Quick::Advance { top, merges, next }
         }
         (Op::InPlay, &[who]) => Quick::InPlay { out, who },
         (Op::List, [] | [_]) => Quick::List { out, item: args.first().copied() },

@@ -99,8 +99,14 @@ impl Timers {
 }
 
 impl Applications {
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.0.len
+    }
+
+    /// For counting work, so that few traces are told apart by it.
+    pub(super) fn rough_len(&self) -> usize {
+        self.len() / 64 * 64
     }
 
     #[inline]

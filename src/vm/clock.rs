@@ -475,7 +475,7 @@ impl<'a> Machine<'a> {
             self.count_recoveries_down(ticks);
             return self.charge(steps);
         }
-        let steps = 4 + conditions.len() + uses.len() + spent.len();
+        let steps = 4 + conditions.rough_len() + uses.len() + spent.len();
         self.charge(steps)?;
         self.count_down(ticks);
         self.count_timers_down(ticks);

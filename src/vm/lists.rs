@@ -27,10 +27,15 @@ pub(super) fn item(list: &Value, position: i64) -> Result<Value, RunMistake> {
     found.cloned().ok_or(RunMistake::NoSuchItem { position, length: items.len() })
 }
 
-/// In place, as `Value::set_int` is.
 #[inline(always)]
 pub(super) fn push_int(items: &mut Vec<Value>, value: i64) {
-    items.resize_with(items.len() + 1, || Value::Int(value));
+    if items.len() == items.capacity() {
+        items.reserve(1);
+    }
+    // With the room known to be there, this is built where it will stay.
+    if items.len() < items.capacity() {
+        items.push(Value::Int(value));
+    }
 }
 
 /// How many values a list holds, with those of the lists in it, counting no further than the limit.

@@ -200,13 +200,16 @@ impl Frame<'_> {
                 let item = self.int(item)?;
                 let Value::List(items) = &mut self.registers[list as usize] else { return None };
                 let items = Items::get_mut(items).filter(|it| it.len() + 1 < SHORT_LIST)?;
-                items.reserve(if items.is_empty() { SHORT_LIST / 2 } else { 1 });
+                if items.capacity() == 0 {
+                    items.reserve(SHORT_LIST);
+                }
                 push_int(items, item);
                 (self.at, self.stride) = (self.at + 1, self.stride - 2);
             }
-            Quick::Advance { top, next: next @ Next { position, .. } } => {
+            Quick::Advance { top, merges, next: next @ Next { position, .. } } => {
                 let at = self.int(Arg::Register(position))?.checked_add(1)?;
-                (self.stride > 0).then(|| self.give(position, at))?;
+                self.give(position, at);
+                (self.stride > 0 && !(merges && stops_at_loops)).then_some(())?;
                 self.jump_if(true, top);
                 next!(next, at)
             }

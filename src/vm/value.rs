@@ -154,8 +154,9 @@ impl Value {
     #[inline(always)]
     pub(super) fn set_int(&mut self, value: i64) {
         match self {
-            Self::Int(old) => *old = value,
-            Self::Void => std::mem::forget(std::mem::replace(self, Self::Int(value))),
+            Self::Void | Self::Int(_) => {
+                std::mem::forget(std::mem::replace(self, Self::Int(value)))
+            }
             _ => self.overwrite(value),
         }
     }

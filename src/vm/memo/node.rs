@@ -187,6 +187,7 @@ pub(super) struct Tables {
 impl Link {
     pub(super) const UNRECORDED: Self = Self(1 << 31);
 
+    #[inline(always)]
     pub(super) fn to(place: usize) -> Self {
         Self(place as u32)
     }

@@ -24,7 +24,7 @@ pub(in crate::vm) enum Probe {
     Row(u32),
     /// The source of each thing that a creature bears, or else which are from one source.
     Sources(CreatureId, Option<CreatureId>),
-    /// How many applications there are.
+    /// About how many applications there are.
     Count,
     /// The use that each application lasts by.
     Ties,
@@ -70,8 +70,8 @@ pub(super) fn hash(value: impl Hash) -> u64 {
 impl Probe {
     /// Whether it tends to have many answers.
     pub(super) fn is_wide(&self) -> bool {
-        use Probe::{Cell, Count, Row, RunOut, Sources, Spent, Turn, Uses};
-        matches!(self, Cell(_) | Row(_) | Sources(..) | Count | Uses | Spent | Turn | RunOut(..))
+        use Probe::{Cell, Row, RunOut, Sources, Spent, Turn, Uses};
+        matches!(self, Cell(_) | Row(_) | Sources(..) | Uses | Spent | Turn | RunOut(..))
     }
 
     /// The feature of the rows whose timers may be over after some ticks.
@@ -96,7 +96,7 @@ impl Probe {
             Self::Bearers(feature) => {
                 world.conditions.bearers(*feature).fold(0, |all, it| hash((all, it)))
             }
-            Self::Count => world.conditions.len() as u64,
+            Self::Count => world.conditions.rough_len() as u64,
             Self::Ties => {
                 let near = world.conditions.near(Feature::Tied);
                 near.fold(0, |all, (at, it)| hash((all, at, world.find_use(it.tied))))
