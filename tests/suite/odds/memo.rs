@@ -109,3 +109,66 @@ fn paths_are_joined_only_where_they_play_alike() {
         mean(&Project::new().file("brawl.pow", BRAWL), "brawl.pow", "brawl()", 400);
     assert!((faces - 12.0 * 2.5).abs() < 4.0 * error, "{faces}");
 }
+
+/// Timers of every kind, which fall due in a round, between two, or on one creature's turn; and
+/// steps that depend on who applied a condition.
+const VIGIL: &str = r#"
+resource hp max 200
+resource focus max 9
+roll Blow = d6
+
+condition Sore { Blow -= 1 }
+condition Burning { every 1 round { hp -= 1 } }
+condition Festering { every 2 rounds { source.hp += 1 } }
+condition Leeched { on turn_start { source.hp += 2; hp -= 2 } }
+condition Owing { end { source.hp -= 3 } }
+condition Warded(depth: int) highest depth { Blow += depth }
+
+action Vex {
+  target one
+  effect {
+    let whim = d8
+    if whim <= 2 { apply Sore to target for 2 rounds }
+    if whim == 3 { apply Burning to target for 2 rounds }
+    if whim == 4 { apply Festering to target for 3 rounds }
+    if whim == 5 { apply Leeched to target for 1 round }
+    if whim == 6 { apply Owing to target for 1 round }
+    if whim == 7 { apply Warded(d2) to target for d2 * 1 round }
+    if whim == 8 and d4 == 1 { apply Sore to target for 1.5 rounds }
+    if target has Sore by self and d2 == 1 { remove Sore from target by self }
+    target.hp -= Blow
+  }
+}
+action Hold {
+  target one
+  frequency 1 per 2 rounds
+  effect { apply Burning to target while maintained }
+  maintain { for 2 rounds; cost 1 focus per 1 round }
+}
+
+character Ash {}
+character Bree {}
+character Cole {}
+
+scenario vigil() {
+  var faces = 0
+  repeat 4 {
+    for c in creatures {
+      faces += d4
+      if d6 > 1 {
+        turn c
+        if d6 == 1 { c tries Hold on Ash } else { c uses Vex on if d2 == 1 then Ash else Bree }
+      }
+    }
+  }
+  report faces
+  report left = sum(c.hp + c.focus for c in creatures)
+}
+"#;
+
+#[test]
+fn timers_and_sources_are_replayed_as_they_are_played() {
+    let (faces, error) =
+        mean(&Project::new().file("vigil.pow", VIGIL), "vigil.pow", "vigil()", 400);
+    assert!((faces - 12.0 * 2.5).abs() < 4.0 * error, "{faces}");
+}
