@@ -8,7 +8,7 @@ use super::timing::*;
 const TWINS: [(&str, &str, u32, f64, f64); 2] =
     [("fight", "fight()", 3_000_000, 1.0, 0.015), ("party", "battle()", 1_000_000, 0.25, 0.01)];
 
-const OTHERS: [(&str, &str, u32); 5] = [
+const OTHERS: [(&str, &str, u32); 10] = [
     ("party.pow", "battle()", 100_000),
     ("party.pow", "battle(wounding = true)", 100_000),
     (
@@ -26,6 +26,11 @@ const OTHERS: [(&str, &str, u32); 5] = [
         "encounter([Paladin, Rogue, Cleric, Wizard], [YoungRedDragon, Troll], level = 9)",
         10_000,
     ),
+    ("melees/true20.pow", "melee()", 20_000),
+    ("melees/renegade20.pow", "melee()", 20_000),
+    ("melees/powers_that_be.pow", "melee()", 20_000),
+    ("melees/risen.pow", "melee()", 20_000),
+    ("melees/free_rads.pow", "melee()", 20_000),
 ];
 
 pub fn compare() -> bool {
@@ -77,7 +82,7 @@ pub fn compare() -> bool {
         let peak = output(&mut python(&command))
             .and_then(|it| it.split_whitespace().next()?.parse::<f64>().ok());
         row(&[
-            format!("`{script}`"),
+            format!("`{}`", if script == "melee()" { file } else { script }),
             count,
             one,
             two,

@@ -74,8 +74,12 @@ impl Code {
 
     /// The registers that it reads before it writes them: those that it takes from its caller.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = Register> + '_ {
-        let live = self.live(0);
-        (0..self.registers).filter(move |&register| live(register as usize))
+        (0..self.registers).filter(|&register| self.takes(register))
+    }
+
+    /// Whether a register is one of its `inputs`.
+    pub(crate) fn takes(&self, register: Register) -> bool {
+        register < self.registers && self.live(0)(register as usize)
     }
 }
 

@@ -29,6 +29,10 @@ pub(crate) enum Feature {
     RunOut,
     /// Of an application: one of its values stands for a use.
     Holds,
+    /// Of a world: a maintained use has had a `while`.
+    GuardedUse,
+    /// Of a world: a maintained use has handled this event, or paid on it.
+    Heeded(EventId),
     /// Of a world: a use has been spent until this event.
     Regained(EventId),
     /// Of a world: play has assigned the attribute.
@@ -59,9 +63,11 @@ impl From<Feature> for Bit {
             Feature::Timed => 6,
             Feature::RunOut => 7,
             Feature::Holds => 8,
-            Feature::Handles(event) => 9 + event.0 % 55,
+            Feature::GuardedUse => 9,
+            Feature::Handles(event) => 10 + event.0 % 54,
             Feature::Overhears(event) => 512 + event.0 % 64,
-            Feature::Awaits(event, of) => 576 + (event.0 % 160 * 23 + of.0 % 157) % 160,
+            Feature::Awaits(event, of) => 576 + (event.0 % 128 * 23 + of.0 % 127) % 128,
+            Feature::Heeded(event) => 704 + event.0 % 32,
             Feature::Regained(event) => 736 + event.0 % 32,
             Feature::Modifies(attribute) => 64 + attribute.0 % 192,
             Feature::Is(status) => 256 + status.0 % 256,

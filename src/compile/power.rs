@@ -112,6 +112,13 @@ pub(crate) struct Upkeep {
     pub quote: Watched,
 }
 
+impl Upkeep {
+    /// The one that it is due on, unless it is due by the clock.
+    pub(crate) fn event(&self) -> Option<EventId> {
+        if let Due::Event(event) = self.due { Some(event) } else { None }
+    }
+}
+
 pub(crate) enum Due {
     Event(EventId),
     Span(Box<Code>),

@@ -63,7 +63,7 @@ impl Restorer<'_> {
         let rules = use_rules(self.engine, this.mode).into_iter().zip(code.maintain.spans());
         let rules = rules.map(|(rule, span)| self.spanned(rule, span, &active.frame())).collect();
         active.timers.beats = self.beats(&saved.power, rules, &saved.timers)?;
-        self.machine.world.uses.edit().push(active, &self.engine.layout);
+        self.machine.add_use(active);
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use smallvec::SmallVec;
 
 use super::memo::is_portable;
-use super::{Applied, Beat, Handle, Shared, Timers, Until};
+use super::{Applied, Beat, Handle, Shared, Timers, Until, Value};
 use crate::check::typed::{CreatureId, EventId, Id};
 use crate::compile::{Bit, Feature, Features, Layout};
 use crate::shared::Paged;
@@ -62,6 +62,10 @@ impl Applied {
         features
     }
 
+    pub(super) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.guards.iter().flat_map(|it| &it.values).chain(&self.arguments)
+    }
+
     /// Adds the features that it has besides those of its status.
     fn note(&self, features: &mut Features) {
         for Until { event, of, .. } in &self.until {
@@ -78,7 +82,7 @@ impl Applied {
             features.add(feature);
             features.add(Feature::Alert);
         }
-        if !self.guards.iter().flat_map(|it| &it.values).chain(&self.arguments).all(is_portable) {
+        if !self.values().all(is_portable) {
             features.add(Feature::Holds);
         }
         self.timers.note(features);
@@ -87,7 +91,7 @@ impl Applied {
 
 impl Timers {
     #[inline]
-    fn note(&self, features: &mut Features) {
+    pub(super) fn note(&self, features: &mut Features) {
         if self.expiry.is_some() || !self.beats.is_empty() {
             features.add(Feature::Timed);
         }

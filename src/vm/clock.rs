@@ -154,6 +154,7 @@ impl World {
         if self.uses.iter().any(|it| it.timers.is_running() || ages(it)) {
             for active in self.uses.edit().iter_mut() {
                 active.timers.count_down(ticks);
+                active.timers.note(&mut self.history.features);
                 active.elapsed += if ages(active) { ticks } else { 0 };
             }
         }

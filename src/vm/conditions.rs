@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
     /// As `status_frame`, for an application that has been in play. A dry run is told if the code
     /// may read its source.
     pub(super) fn frame_for(&self, code: &Code, applied: &Applied) -> Registers {
-        if self.world.tape().is_some() && code.live(0)(StatusFrame::SOURCE as usize) {
+        if self.world.tape().is_some() && code.takes(StatusFrame::SOURCE) {
             self.world.probe(Probe::Sources(applied.bearer, None));
         }
         self.status_frame(applied)
@@ -374,11 +374,13 @@ impl<'a> Machine<'a> {
             }
             Holder::Use(handle) => {
                 let Some(at) = self.world.find_use(handle) else { return Ok(()) };
-                let (this, given) = (self.world.uses[at].this, self.world.uses[at].frame());
+                let this = self.world.uses[at].this;
+                let code = pick(&self.image.using(this.mode).maintain.parts);
+                let given = self.kept_for(code, &self.world.uses[at]);
                 self.narrate_section(|log| {
                     log.open_held(this.owner, log.engine.power_words(this.power))
                 });
-                self.call(pick(&self.image.using(this.mode).maintain.parts), NONE, given)
+                self.call(code, NONE, given)
             }
         }
     }

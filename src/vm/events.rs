@@ -11,7 +11,7 @@ use super::task::{Holder, Reason};
 use super::{Active, Flow, Machine, Spent, Task, Until, Value};
 use super::{LogKind, roll_events};
 use crate::check::typed::{CreatureId, Event, EventId, HandlerId, Id, RollField, Rule, Type};
-use crate::compile::{Arg, Due, Feature, HandlerCode, Listeners, NONE, Register, Trigger};
+use crate::compile::{Arg, Feature, HandlerCode, Listeners, NONE, Register, Trigger};
 use crate::diagnostic::run::{RunLimit, RunMistake};
 
 /// The most events under way at once, each fired in answer to the last.
@@ -136,22 +136,31 @@ impl<'a> Machine<'a> {
 
     /// Whether steps 1 to 4 of an event may have anything to do, as things stand.
     fn concerns(&self, event: EventId, subject: CreatureId) -> bool {
-        let Listeners { refills, upkeep, triggers, held, rules, .. } = self.listeners(event);
-        let handles = |(_, it): (usize, &Active)| {
-            let handlers = &self.image.using(it.this.mode).maintain.parts.handlers;
-            handlers.iter().any(|on| on.event == event && (on.any || it.this.owner == subject))
-        };
+        let Listeners { refills, triggers, held, rules, .. } = self.listeners(event);
         let is_held = || {
             self.world.may_bear(subject, Feature::Handles(event))
                 || self.world.bearers(Feature::Overhears(event)).next().is_some()
-                || self.world.uses.near([Key::Owner(subject), Key::Overhears]).any(handles)
         };
         !rules.is_empty()
             || !refills.is_empty()
-            || (*upkeep && !self.world.uses.is_empty())
+            || self.heeding(event, subject).next().is_some()
             || self.has_spent(subject, event)
             || (*held && is_held())
             || (!triggers.is_empty() && !self.offers(event, subject).is_empty())
+    }
+
+    /// The maintained uses that handle an event on a creature, or pay on it.
+    #[inline]
+    fn heeding(&self, event: EventId, subject: CreatureId) -> impl Iterator<Item = &Active> {
+        let heeds = move |it: &&Active| {
+            let (code, is_own) =
+                (&self.image.using(it.this.mode).maintain, it.this.owner == subject);
+            code.parts.handlers.iter().any(|on| on.event == event && (on.any || is_own))
+                || (is_own && code.upkeep.iter().any(|it| it.event() == Some(event)))
+        };
+        let near = || self.world.uses.near([Key::Owner(subject), Key::Overhears]);
+        let near = self.world.may_maintain(Feature::Heeded(event)).then(near);
+        near.into_iter().flatten().map(|(_, it)| it).filter(heeds)
     }
 
     pub(super) fn open_event(
@@ -177,7 +186,10 @@ impl<'a> Machine<'a> {
         }
         self.tasks.extend(listeners.held.then_some(Task::FindHandlers));
         self.tasks.extend((!listeners.triggers.is_empty()).then_some(Task::FindTriggers));
-        if listeners.upkeep && billing == Billing::Charged {
+        if listeners.upkeep
+            && billing == Billing::Charged
+            && self.world.may_maintain(Feature::Heeded(event))
+        {
             self.schedule_upkeep(Key::Owner(subject), |owner, due| {
                 owner == subject && due == event
             });
@@ -306,7 +318,7 @@ impl<'a> Machine<'a> {
         for (_, Active { this, .. }) in self.world.uses.near([key]) {
             for (position, upkeep) in self.image.using(this.mode).maintain.upkeep.iter().enumerate()
             {
-                if matches!(upkeep.due, Due::Event(event) if due(this.owner, event)) {
+                if upkeep.event().is_some_and(|event| due(this.owner, event)) {
                     tasks.push(Task::Charge(this.active, position));
                 }
             }
@@ -370,8 +382,7 @@ impl<'a> Machine<'a> {
                 );
             }
         }
-        let uses = self.world.uses.near([Key::Owner(subject), Key::Overhears]);
-        for (_, Active { this, .. }) in uses.filter(|it| overheard || it.1.this.owner == subject) {
+        for Active { this, .. } in self.heeding(event, subject) {
             steps += 1;
             let handlers = &self.image.using(this.mode).maintain.parts.handlers;
             listen(

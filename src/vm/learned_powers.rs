@@ -257,7 +257,8 @@ impl<'a> Machine<'a> {
                 let fields = &self.image.using(this.mode).fields;
                 let found = fields.iter().find(|it| it.id == field).ok_or_else(|| lacks(field))?;
                 let outside = || smallvec![this.owner.into(), Value::Power(this)];
-                let (code, given) = match found.needs_use.then(|| self.use_frame(this)) {
+                let frame = || self.use_frame(this, |register| found.code.takes(register));
+                let (code, given) = match found.needs_use.then(frame) {
                     None => (&found.code, outside()),
                     Some(Some(frame)) => (&found.code, frame),
                     Some(None) => {
@@ -277,14 +278,17 @@ impl<'a> Machine<'a> {
 
     /// Leaves `out` as it is if the value needs a use that is over.
     pub(super) fn reread(&mut self, this: PowerValue, context: Context, out: Register) -> Flow<'a> {
-        let (code, frame) = (self.image.using(this.mode), self.use_frame(this));
+        let code = self.image.using(this.mode);
+        let variable =
+            if let Context::UseVar(id) = context { code.frame.register(id) } else { None };
+        let frame = self.use_frame(this, |register| Some(register) == variable);
         let needs_use =
             |member| code.fields.iter().any(|it| it.needs_use && member == Member::Field(it.id));
         match (context, frame) {
             (Context::Member(member), frame) if frame.is_some() || !needs_use(member) => {
                 self.member(&this.into(), member, out)?
             }
-            (Context::UseVar(id), Some(frame)) if let Some(register) = code.frame.register(id) => {
+            (_, Some(frame)) if let Some(register) = variable => {
                 self.put(out, frame[register as usize].clone());
             }
             _ => {}

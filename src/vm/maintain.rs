@@ -74,21 +74,45 @@ impl<'a> Machine<'a> {
         }
         self.world.enter_timers(Holder::Use(this.active), &mut active.timers);
         active.elapsed -= self.world.lag();
-        self.world.uses.edit().push(active, &self.engine.layout);
+        self.add_use(active);
         self.statuses_changed(this.owner);
         Ok(())
     }
 
+    pub(crate) fn add_use(&mut self, active: Active) {
+        let MaintainCode { guards, upkeep, parts, .. } = self.maintain_code(&active);
+        let features = &mut self.world.history.features;
+        let events =
+            parts.handlers.iter().map(|it| it.event).chain(upkeep.iter().filter_map(Upkeep::event));
+        events.for_each(|event| features.add(Feature::Heeded(event)));
+        if !guards.is_empty() {
+            features.add(Feature::GuardedUse);
+        }
+        active.timers.note(features);
+        self.world.uses.edit().push(active, &self.engine.layout);
+    }
+
+    /// A use's frame, for code that is about to run. A dry run is told what that may read of it.
+    pub(super) fn kept_for(&self, code: &Code, active: &Active) -> Registers {
+        self.world.read_kept(active, |register| code.takes(register));
+        active.frame()
+    }
+
+    /// One register of a use, if that is maintained and keeps it.
+    fn kept_register(&self, this: PowerValue, register: Register) -> Option<(usize, &Value)> {
+        let at = self.world.find_use(this.active)?;
+        self.world.read_kept(&self.world.uses[at], |it| it == register);
+        Some((at, &self.world.uses[at].kept[kept_at(register)])).filter(|it| *it.1 != Value::Void)
+    }
+
     /// A shared `var` as the use has it, or once the use has ended, as this block last saw it.
     pub(super) fn recall(&self, register: Register, this: PowerValue) -> Value {
-        let kept =
-            self.world.find_use(this.active).map(|at| &self.world.uses[at].kept[kept_at(register)]);
-        kept.filter(|value| **value != Value::Void).unwrap_or(self.register(register)).clone()
+        self.kept_register(this, register).map_or(self.register(register), |it| it.1).clone()
     }
 
     pub(super) fn keep(&mut self, variable: Arg, this: PowerValue) {
-        if let (Some(at), Arg::Register(register)) = (self.world.find_use(this.active), variable)
-            && self.world.uses[at].kept[kept_at(register)] != Value::Void
+        if let Arg::Register(register) = variable
+            && let Some((at, _)) = self.kept_register(this, register)
         {
             self.world.uses.edit()[at].kept[kept_at(register)] = self.get(variable);
         }
@@ -136,6 +160,7 @@ impl<'a> Machine<'a> {
             handle => it.this.active == handle,
         };
         let aimed = |it: &&Active| {
+            self.world.read_kept(it, |register| register == PowerFrame::TARGETS);
             targets.is_empty() || it.targets().iter().any(|target| targets.contains(target))
         };
         let uses = self.world.uses.of(power.owner).filter(chosen).filter(aimed);
@@ -161,7 +186,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn run_use_end(&mut self, active: &Arc<Active>, reason: Reason) -> Flow<'a> {
         let Some(code) = &self.maintain_code(active).parts.end else { return Ok(()) };
-        let mut given = active.frame();
+        let mut given = self.kept_for(code, active);
         given.push(Value::Int(reason as i64));
         self.tasks.push(Task::Linger(active.clone()));
         self.call(code, NONE, given)
@@ -178,7 +203,8 @@ impl<'a> Machine<'a> {
     pub(super) fn charge_upkeep(&mut self, handle: Handle, upkeep: usize) -> Flow<'a> {
         let Some(at) = self.world.find_use(handle) else { return Ok(()) };
         let active = &self.world.uses[at];
-        self.call(&self.maintain_code(active).upkeep[upkeep].charge, NONE, active.frame())
+        let code = &self.maintain_code(active).upkeep[upkeep].charge;
+        self.call(code, NONE, self.kept_for(code, active))
     }
 
     /// Ends the oldest thing whose `while` fails, and then looks again.
@@ -212,10 +238,12 @@ impl<'a> Machine<'a> {
 
     fn lapsed(&mut self) -> Flow<'a, Option<Holder>> {
         let mut from = 0;
-        while let Some(at) = self.world.uses.next(&[Key::Guarded], from) {
+        let is_wanted = self.world.may_maintain(Feature::GuardedUse);
+        while is_wanted && let Some(at) = self.world.uses.next(&[Key::Guarded], from) {
             from = at + 1;
             for guard in &self.maintain_code(&self.world.uses[at]).guards {
-                if !self.test_guard(&guard.code, |this| this.world.uses[at].frame())? {
+                let given = |this: &Self| this.kept_for(&guard.code, &this.world.uses[at]);
+                if !self.test_guard(&guard.code, given)? {
                     return Ok(Some(Holder::Use(self.world.uses[at].this.active)));
                 }
             }
@@ -242,9 +270,7 @@ impl<'a> Machine<'a> {
         all.flat_map(|(at, active)| {
             self.maintain_code(active).upkeep.iter().map(move |upkeep| (at, upkeep))
         })
-        .filter(
-            |(_, upkeep)| matches!(upkeep.due, Due::Event(event) if EACH_ROUND.contains(&event)),
-        )
+        .filter(|(_, upkeep)| upkeep.event().is_some_and(|it| EACH_ROUND.contains(&it)))
     }
 
     pub(super) fn has_upkeep_each_round(&self) -> bool {

@@ -60,6 +60,11 @@ impl Maintained {
         self.all.remove(at)
     }
 
+    /// It changes the steps that a search is counted as.
+    pub(super) fn is_indexed(&self) -> bool {
+        !self.index.is_empty()
+    }
+
     /// The steps that it takes to look at those with a `while`.
     pub(super) fn watching_steps(&self) -> usize {
         self.index.partition_point(|it| it.0 == Key::Guarded) / 8

@@ -554,7 +554,12 @@ impl<'a> Machine<'a> {
     }
 
     /// The registers of the use that a power value stands for: one that is maintained, or under way.
-    pub(super) fn use_frame(&self, this: PowerValue) -> Option<Registers> {
+    /// Only those that are `wanted` may be read.
+    pub(super) fn use_frame(
+        &self,
+        this: PowerValue,
+        wanted: impl Fn(Register) -> bool,
+    ) -> Option<Registers> {
         let running = self.frames().rfind(|frame| {
             let is_this = |it: &PowerValue| *it == this || (this.active == Handle::NONE && it.without_use() == this);
             matches!(frame.code.role, Role::Use(_))
@@ -564,7 +569,8 @@ impl<'a> Machine<'a> {
         let registers = |base: u32| {
             self.stack.registers[base as usize..][..self.image.using(this.mode).frame.len()].into()
         };
-        let maintained = self.world.find_use(this.active).map(|at| self.world.uses[at].frame());
-        maintained.or(running.map(|frame| registers(frame.base)))
+        let maintained = self.world.find_use(this.active).map(|at| &self.world.uses[at]);
+        maintained.inspect(|it| self.world.read_kept(it, wanted));
+        maintained.map(|it| it.frame()).or(running.map(|frame| registers(frame.base)))
     }
 }

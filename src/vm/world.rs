@@ -366,7 +366,15 @@ impl World {
     /// Whether any `while` may be in play.
     #[inline]
     pub(super) fn has_guards(&self) -> bool {
-        !self.uses.is_empty() || self.history.features.has(Feature::Guarded)
+        let features = &self.history.features;
+        features.has(Feature::GuardedUse) || features.has(Feature::Guarded)
+    }
+
+    /// Whether some maintained use may have a feature. A no is certain.
+    #[inline]
+    pub(super) fn may_maintain(&self, feature: Feature) -> bool {
+        self.tape().inspect(|tape| tape.read_if(feature.into(), Probe::Uses));
+        self.history.features.has(feature)
     }
 
     /// Tells how many applications it has moved along.

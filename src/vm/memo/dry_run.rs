@@ -248,8 +248,8 @@ impl Recorder<'_, '_> {
                 (passed.replace(ticks).is_none() && is_whole(start) && is_whole(copy))
                     .then_some(())?;
             }
-            Some(&Task::Expire(due)) => read_expiry(tape, start, due, *passed),
-            Some(Task::Beat(..)) => read_expiry(tape, start, Expiring::All, *passed),
+            Some(&Task::Expire(due)) => read_expiry(tape, due, *passed),
+            Some(Task::Beat(..)) => read_expiry(tape, Expiring::All, *passed),
             _ => {}
         }
         match copy.advance_by_steps() {
@@ -313,7 +313,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// What an instruction reads, apart from cells, frames, applications and spent uses, which
+    /// What an instruction reads, apart from cells, frames, applications and most of uses, which
     /// tell the tape themselves.
     fn read_by(&self, op: &Op, tape: &Tape) -> Option<&'static [Probe]> {
         Some(match op {
@@ -393,7 +393,11 @@ impl<'a> Machine<'a> {
             | Op::Unheard
             | Op::Refuse
             | Op::Commit
+            | Op::IfUnheard(_)
+            | Op::Fire { .. }
             | Op::Turn
+            // The run that records it is then played, so its flag is set before any replay.
+            | Op::Otherwise
             | Op::Note(_) => &[],
             Op::EventField(..) | Op::SetEventField(..) | Op::Answering(_)
                 if self.events.len() > tape.events =>
@@ -403,23 +407,15 @@ impl<'a> Machine<'a> {
             Op::Outcome if self.world.outcome != NO_OUTCOME => &[],
             Op::Now => &[Probe::Now],
             Op::Acting => &[Probe::Turn],
-            Op::Maintained(_)
-            | Op::Maintain { .. }
-            | Op::EndUses
-            | Op::IfUnheard(_)
-            | Op::Fire { .. } => &[Probe::Uses],
+            Op::Maintained(_) | Op::Maintain { .. } | Op::EndUses => &[Probe::Uses],
             _ => return None,
         })
     }
 }
 
 /// Which of the timers that the root began with have run out by now.
-fn read_expiry(tape: &Tape, start: &Machine, due: Expiring, passed: Option<i64>) {
+fn read_expiry(tape: &Tape, due: Expiring, passed: Option<i64>) {
     let ticks = passed.unwrap_or(0);
-    tape.probe(Probe::Uses);
-    if start.world.uses.iter().any(|it| it.timers.expiry.is_some()) {
-        tape.probe(Probe::RunOut(due, ticks));
-    }
     tape.read_if(Probe::running_out(ticks).into(), Probe::RunOut(due, ticks));
 }
 
@@ -439,16 +435,16 @@ fn read_by_task(task: &Task) -> Option<&'static [Probe]> {
         | Task::Linger(_)
         | Task::LeaveTurn
         | Task::Expire(_)
-        | Task::NextRound(_) => &[],
-        Task::Offer { .. } => &[Probe::Causes],
-        Task::Beat(..) => &[Probe::Ties],
-        Task::Fire { .. }
+        | Task::Fire { .. }
         | Task::Broadcast { .. }
         | Task::FindHandlers
         | Task::Settle
         | Task::StartTurn(_)
-        | Task::Announce(..) => &[Probe::Uses],
-        Task::EndTurn => &[Probe::Turn, Probe::Uses],
+        | Task::Announce(..)
+        | Task::NextRound(_) => &[],
+        Task::Offer { .. } => &[Probe::Causes],
+        Task::Beat(..) => &[Probe::Ties],
+        Task::EndTurn => &[Probe::Turn],
         Task::Pass(_) => &[Probe::Uses, Probe::Spent, Probe::Count],
         _ => return None,
     })

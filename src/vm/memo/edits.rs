@@ -7,8 +7,7 @@ use smallvec::SmallVec;
 use super::effects::pinned;
 use super::probe::{self, Probe};
 use crate::check::typed::Id;
-use crate::compile::Layout;
-use crate::vm::{Active, Applied, Handle, Value, World};
+use crate::vm::{Active, Applied, Handle, Machine, Value, World};
 
 /// A handle in them is a position, from 1, in `places`.
 #[derive(Default)]
@@ -89,6 +88,7 @@ impl Edits {
             match find(&after.uses, old).map(|it| &after.uses[it]) {
                 None => edits.ended.push(at),
                 Some(new) if new.kept != old.kept => {
+                    after.read_kept(old, |_| true);
                     edits
                         .kept
                         .push((at, new.kept.iter().map(|it| pinned(it, &mut rename)).collect()));
@@ -146,7 +146,8 @@ impl Edits {
         self.len() == 0
     }
 
-    pub(super) fn apply(&self, world: &mut World, layout: &Layout) {
+    pub(super) fn apply(&self, machine: &mut Machine) {
+        let (layout, world) = (machine.layout(), &mut machine.world);
         let made: SmallVec<[_; 8]> = (0..self.handles_made).map(|_| world.new_handle()).collect();
         let known: SmallVec<[_; 8]> =
             self.places.iter().map(|it| it.handle(world, &made)).collect();
@@ -159,11 +160,11 @@ impl Edits {
             world.uses.edit()[*at].kept = kept.iter().map(|it| pinned(it, &mut rename)).collect();
         }
         self.ended.iter().rev().for_each(|&at| _ = world.uses.edit().remove(at));
-        self.begun.iter().for_each(|it| world.uses.edit().push(it.renamed(&mut rename), layout));
         self.removed.iter().rev().for_each(|&at| _ = world.conditions.remove(at, layout));
         self.applied
             .iter()
             .for_each(|it| _ = world.add_application(it.renamed(&mut rename), layout));
+        self.begun.iter().for_each(|it| machine.add_use(it.renamed(&mut rename)));
     }
 }
 

@@ -155,7 +155,7 @@ impl Effects {
             spent.iter().for_each(|it| it.note(&mut world.history.features));
             world.spent = spent.clone();
         }
-        self.edits.iter().for_each(|edits| edits.apply(world, layout));
+        self.edits.iter().for_each(|edits| edits.apply(machine));
         if machine.has_task() {
             machine.tasks.pop();
         } else {

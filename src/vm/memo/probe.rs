@@ -28,7 +28,12 @@ pub(in crate::vm) enum Probe {
     Count,
     /// The use that each application lasts by.
     Ties,
+    /// The uses and applications that the values in a row stand for.
+    Held(u32),
+    /// Which uses are maintained, but not what they keep.
     Uses,
+    /// What each use of one creature's power keeps, with a bit for each register that is meant.
+    Kept(PowerValue, u64),
     Spent,
     /// Whether an event on a creature gives back a spent use.
     Regains(CreatureId, EventId),
@@ -70,8 +75,8 @@ pub(super) fn hash(value: impl Hash) -> u64 {
 impl Probe {
     /// Whether it tends to have many answers.
     pub(super) fn is_wide(&self) -> bool {
-        use Probe::{Cell, Row, RunOut, Sources, Spent, Turn, Uses};
-        matches!(self, Cell(_) | Row(_) | Sources(..) | Uses | Spent | Turn | RunOut(..))
+        use Probe::{Cell, Kept, Row, RunOut, Sources, Spent, Turn, Uses};
+        matches!(self, Cell(_) | Row(_) | Sources(..) | Kept(..) | Uses | Spent | Turn | RunOut(..))
     }
 
     /// The feature of the rows whose timers may be over after some ticks.
@@ -86,6 +91,8 @@ impl Probe {
             Self::Bears(bearer, feature) => world.conditions.has(*bearer, *feature).into(),
             Self::Row(bearer) => of_row(world, *bearer as usize),
             Self::Uses => signatures.of(world),
+            Self::Held(bearer) => hash(held(world, *bearer as usize).0),
+            Self::Kept(this, registers) => of_kept(world, *this, *registers),
             Self::Orders => world.history.orders,
             Self::Turn => of_turn(world),
             Self::Sources(bearer, wanted) => of_sources(world, *bearer, *wanted),
@@ -181,13 +188,44 @@ fn sign(row: &Row) -> u64 {
 
 #[inline(never)]
 pub(super) fn of_uses(world: &World) -> u64 {
-    let (mut state, mut handles) = (hasher(), Handles::default());
-    for it in world.uses.iter() {
-        (it.this, &it.kept, it.timers.expiry.is_some()).hash(&mut state);
-        handles.active(it);
-    }
-    handles.met.hash(&mut state);
-    state.finish()
+    world.uses.iter().fold(world.uses.is_indexed().into(), |all, it| hash((all, it.this)))
+}
+
+/// The bit that stands for a position among a use's registers.
+pub(super) fn kept_bit(at: usize) -> u64 {
+    1 << at.min(63)
+}
+
+fn of_kept(world: &World, this: PowerValue, registers: u64) -> u64 {
+    let uses = world.uses.of(this.owner).filter(|it| it.this.without_use() == this);
+    let kept = uses.flat_map(|it| it.kept.iter().enumerate());
+    kept.filter(|&(at, _)| registers & kept_bit(at) != 0).fold(0, |all, (_, value)| {
+        match super::effects::is_portable(value) {
+            true => hash((all, value)),
+            false => hash((all, value, places(world, [].iter(), [value]).0)),
+        }
+    })
+}
+
+/// As `places`, of the values in a row.
+pub(super) fn held(world: &World, bearer: usize) -> (Vec<u32>, bool) {
+    let row = world.conditions.row(bearer).map_or(&[][..], |it| &it.list);
+    places(world, row.iter(), row.iter().flat_map(Applied::values))
+}
+
+/// Numbers the handles in some values by their places among the uses and some applications, and
+/// tells whether each has one.
+fn places<'w>(
+    world: &World,
+    applications: impl Iterator<Item = &'w Applied>,
+    values: impl IntoIterator<Item = &'w Value>,
+) -> (Vec<u32>, bool) {
+    let (mut handles, uses) = (Handles::default(), world.uses.iter().map(|it| it.this.active));
+    let known = [Handle::NONE].into_iter().chain(uses).chain(applications.map(|it| it.handle));
+    handles.seen.extend(known);
+    let count = handles.seen.len();
+    handles.values(values);
+    (handles.met.to_vec(), handles.seen.len() == count)
 }
 
 fn of_callers(machine: &Machine) -> u64 {

@@ -5,14 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::probe::Probe;
+use super::probe::{self, Probe};
 use crate::check::typed::{Arithmetic, AttributeId, Comparison, CreatureId, Id};
-use crate::compile::{Bit, Feature, Features, Layout, NONE, Register};
+use crate::compile::{Bit, Feature, Features, Layout, NONE, PowerFrame, Register};
 use crate::diagnostic::run::RunMistake;
-use crate::vm::applications::Row;
 use crate::vm::machine::CallFrame;
 use crate::vm::number::Operator;
-use crate::vm::{Machine, PendingRoll, Slot, Value, World};
+use crate::vm::{Active, Machine, PendingRoll, Slot, Value, World};
 
 /// The first five each give the next register its value. The next four are guards.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -164,7 +163,19 @@ impl World {
     #[inline(always)]
     pub(in crate::vm) fn read_row(&self, bearer: usize) {
         if let Some(tape) = self.tape() {
-            tape.read_row(bearer, self.conditions.row(bearer));
+            tape.read_row(bearer, self);
+        }
+    }
+
+    /// `wanted` tells which of a use's registers are read.
+    #[inline(always)]
+    pub(in crate::vm) fn read_kept(&self, active: &Active, wanted: impl Fn(Register) -> bool) {
+        if let Some(tape) = self.tape() {
+            let read = (0..active.kept.len()).filter(|&at| wanted(PowerFrame::TARGETS + at as u32));
+            let registers = read.fold(0, |all, at| all | probe::kept_bit(at));
+            if registers != 0 {
+                tape.probe(Probe::Kept(active.this.without_use(), registers));
+            }
         }
     }
 }
@@ -438,9 +449,14 @@ impl Tape {
     }
 
     #[cold]
-    fn read_row(&self, bearer: usize, row: Option<&Row>) {
+    fn read_row(&self, bearer: usize, world: &World) {
         self.probe(Probe::Row(bearer as u32));
-        self.lock().is_spoilt |= row.is_some_and(|it| it.features.has(Feature::Holds));
+        if world.conditions.row(bearer).is_some_and(|it| it.features.has(Feature::Holds)) {
+            self.probe(Probe::Held(bearer as u32));
+            // A use that has no place may be under way, or over.
+            let (_, are_placed) = probe::held(world, bearer);
+            self.lock().is_spoilt |= !are_placed;
+        }
     }
 
     #[cold]
