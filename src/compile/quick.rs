@@ -1,5 +1,7 @@
 //! The commonest instructions, decoded ahead for the interpreter's inner loop.
 
+use std::ops::Range;
+
 use super::{Arg, Cell, Instruction, Layout, NONE, Op, Register};
 use crate::check::typed::{Arithmetic, AttributeId, Builtin, Comparison};
 
@@ -55,6 +57,12 @@ pub(crate) enum Quick {
         merges: bool,
     },
     Next(Next),
+    /// The `Next` of `[c for c in list if TESTS]`, where each test compares a cell of `c` with
+    /// something that the loop leaves alone. The short way is the whole loop, over a short list.
+    Filter {
+        next: Next,
+        into: Register,
+    },
     Item {
         out: Register,
         list: Register,
@@ -122,9 +130,46 @@ impl Compared {
 }
 
 pub(super) fn decode(instructions: &[Instruction], layout: &Layout) -> Box<[Quick]> {
-    (0..instructions.len())
-        .map(|at| quick(instructions, at, layout).unwrap_or(Quick::Other))
-        .collect()
+    let each = (0..instructions.len()).map(|at| quick(instructions, at, layout));
+    let mut all: Box<[_]> = each.map(|it| it.unwrap_or(Quick::Other)).collect();
+    for end in 0..all.len() {
+        if let Quick::Advance { top, merges: false, next } = all[end]
+            && let Some(into) = filtered(&all, instructions, top as usize..end, next)
+        {
+            all[top as usize] = Quick::Filter { next, into };
+        }
+    }
+    all
+}
+
+/// The list that a loop fills, if it is a `Filter`.
+fn filtered(
+    all: &[Quick],
+    instructions: &[Instruction],
+    pass: Range<usize>,
+    next: Next,
+) -> Option<Register> {
+    let item = Arg::Register(next.out);
+    let [_, ref tests @ .., Quick::Push { list, item: pushed }] = all[pass.clone()] else {
+        return None;
+    };
+    let is_fixed =
+        |arg| instructions[pass.start..=pass.end].iter().all(|it| arg != Arg::Register(it.out));
+    let mut tests = tests;
+    while !tests.is_empty() {
+        let loaded = match *tests {
+            [Quick::Load { out, cell }, ref rest @ ..] if is_fixed(cell.of) => {
+                tests = rest;
+                Some(Arg::Register(out))
+            }
+            _ => None,
+        };
+        let [Quick::Test { cell, right, then }, _, ref rest @ ..] = *tests else { return None };
+        let is_steady = loaded.map_or_else(|| is_fixed(right), |it| it == right);
+        (cell.of == item && is_steady && then.target as usize == pass.end).then_some(())?;
+        tests = rest;
+    }
+    (pushed == item).then_some(list)
 }
 
 fn jump(Instruction { op, args, target, .. }: &Instruction) -> Option<Quick> {

@@ -100,7 +100,7 @@ impl Frame<'_> {
         reader: impl Reader,
         stops_at_loops: bool,
     ) -> (u32, i64) {
-        while self.step(&code[self.at], world, &reader, stops_at_loops).is_some() {}
+        while self.step(code, world, &reader, stops_at_loops).is_some() {}
         (self.at as u32, self.stride)
     }
 
@@ -108,7 +108,7 @@ impl Frame<'_> {
     #[inline(always)]
     fn step(
         &mut self,
-        instruction: &Quick,
+        code: &[Quick],
         world: &World,
         reader: &impl Reader,
         stops_at_loops: bool,
@@ -141,7 +141,7 @@ impl Frame<'_> {
                 }
             };
         }
-        match *instruction {
+        match code[self.at] {
             Quick::Other => return None,
             Quick::Move { out, from } => pass!(out, from),
             Quick::Whole { operator, out, left, right } => {
@@ -156,12 +156,12 @@ impl Frame<'_> {
                 self.decide(then, int(self.cell(cell, world, reader)?)?, self.int(right)?)
             }
             Quick::Modify { out, of, attribute, base } => {
-                self.lacking(of, Feature::Modifies(attribute), world, reader)?;
+                lacking(self.int(of)?, Feature::Modifies(attribute), world, reader)?;
                 pass!(out, base)
             }
             Quick::Stacks { out, of, condition } => {
-                self.lacking(
-                    of,
+                lacking(
+                    self.int(of)?,
                     Feature::Is(StatusId(self.int(condition)? as u32)),
                     world,
                     reader,
@@ -173,7 +173,14 @@ impl Frame<'_> {
                 return None;
             }
             Quick::Jump { target, .. } => self.jump_if(true, target),
-            Quick::Next(next) => next!(next, self.int(Arg::Register(next.position))?),
+            Quick::Filter { next, into }
+                if let Some(steps) = self.lend().filter(code, next, into, world, reader) =>
+            {
+                (self.at, self.stride) = (next.target as usize, self.stride - steps);
+            }
+            Quick::Next(next) | Quick::Filter { next, .. } => {
+                next!(next, self.int(Arg::Register(next.position))?)
+            }
             Quick::Item { out, list, position } => {
                 let at = usize::try_from(self.int(position)?).ok()?.checked_sub(1)?;
                 copy!(out, self.items(list)?.get(at)?)
@@ -185,7 +192,9 @@ impl Frame<'_> {
                 let room = if let Value::List(old) = register { Items::get_mut(old) } else { None };
                 match room {
                     Some(room) => {
-                        room.drain(..).for_each(Value::discard);
+                        while let Some(old) = room.pop() {
+                            old.discard();
+                        }
                         item.into_iter().for_each(|it| push_int(room, it));
                     }
                     None => *register = Value::list(item.map(Value::Int)),
@@ -220,6 +229,56 @@ impl Frame<'_> {
         Some(())
     }
 
+    /// A copy for a call to take, so that this one can stay out of memory.
+    #[inline(always)]
+    fn lend(&mut self) -> Frame<'_> {
+        Frame { registers: self.registers, items_made: self.items_made, ..*self }
+    }
+
+    /// Puts each test to all the items in turn, with no branch on the answers. Gives the steps that
+    /// the loop would have taken.
+    #[inline(never)]
+    fn filter(
+        self,
+        code: &[Quick],
+        next: Next,
+        into: Register,
+        world: &World,
+        reader: &impl Reader,
+    ) -> Option<i64> {
+        let items =
+            self.items(next.list)?.get(self.int(Arg::Register(next.position))? as usize..)?;
+        let (mut kept, mut count) = ([0; SHORT_LIST], items.len());
+        (count + self.items(into)?.len() < SHORT_LIST).then_some(())?;
+        for (kept, item) in kept.iter_mut().zip(items) {
+            *kept = int(item)?;
+        }
+        let (mut steps, mut at, mut loaded) = (3 * count + 1, self.at + 1, None);
+        loop {
+            match code[at] {
+                Quick::Load { cell, .. } => {
+                    loaded = Some(int(self.cell(cell, world, reader)?)?);
+                    (steps, at) = (steps + count, at + 1);
+                }
+                Quick::Test { cell, right, then } => {
+                    let right = loaded.take().or_else(|| self.int(right))?;
+                    (steps, at) = (steps + 2 * count, at + 2);
+                    for from in 0..std::mem::take(&mut count) {
+                        let value = int(stored(kept[from], cell, world, reader)?)?;
+                        kept[count] = kept[from];
+                        count += usize::from(then.holds(value, right));
+                    }
+                }
+                _ => break,
+            }
+        }
+        let Value::List(into) = &mut self.registers[into as usize] else { return None };
+        let into = Items::get_mut(into)?;
+        into.reserve(SHORT_LIST - into.len());
+        into.extend(kept[..count].iter().map(|&it| Value::Int(it)));
+        Some((steps + 2 * count) as i64)
+    }
+
     #[inline(always)]
     fn int(&self, arg: Arg) -> Option<i64> {
         match arg {
@@ -233,21 +292,6 @@ impl Frame<'_> {
         if let Value::List(items) = &self.registers[list as usize] { Some(items) } else { None }
     }
 
-    /// A creature that is in play, and bears nothing with a feature.
-    #[inline(always)]
-    fn lacking<'w>(
-        &self,
-        who: Arg,
-        feature: Feature,
-        world: &'w World,
-        reader: &impl Reader,
-    ) -> Option<&'w Creature> {
-        let id = CreatureId(self.int(who)? as u32);
-        let bit = feature.into();
-        let lacks = !world.history.features.has(bit) || !world.conditions.has(id, bit);
-        world.held(id).filter(|_| lacks && reader.may_miss(feature))
-    }
-
     #[inline(always)]
     fn cell<'w>(
         &self,
@@ -255,9 +299,7 @@ impl Frame<'_> {
         world: &'w World,
         reader: &impl Reader,
     ) -> Option<&'w Value> {
-        let value =
-            self.lacking(cell.of, Feature::Form, world, reader)?.slots.get(cell.offset as usize)?;
-        reader.may_load(cell.attribute, value).then_some(value)
+        stored(self.int(cell.of)?, cell, world, reader)
     }
 
     #[inline(always)]
@@ -280,6 +322,30 @@ impl Frame<'_> {
             self.jump_if(!holds, then.target);
         }
     }
+}
+
+/// A creature that is in play, and bears nothing with a feature.
+#[inline(always)]
+fn lacking<'w>(
+    who: i64,
+    feature: Feature,
+    world: &'w World,
+    reader: &impl Reader,
+) -> Option<&'w Creature> {
+    let (id, bit) = (CreatureId(who as u32), feature.into());
+    let lacks = !world.history.features.has(bit) || !world.conditions.has(id, bit);
+    world.held(id).filter(|_| lacks && reader.may_miss(feature))
+}
+
+#[inline(always)]
+fn stored<'w>(
+    who: i64,
+    cell: DenseCell,
+    world: &'w World,
+    reader: &impl Reader,
+) -> Option<&'w Value> {
+    let value = lacking(who, Feature::Form, world, reader)?.slots.get(cell.offset as usize)?;
+    reader.may_load(cell.attribute, value).then_some(value)
 }
 
 /// A copy of a value that stands for nothing else. It is kept out of the way of `int`s.

@@ -105,7 +105,6 @@ impl Recorder<'_, '_> {
             steps: self.copy.steps_taken() as u32,
             items_made: (self.copy.items_made - self.start.items_made) as u32,
             worth: self.worth,
-            nodes: 0,
         }
     }
 

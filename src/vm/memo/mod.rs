@@ -126,12 +126,12 @@ impl Memo {
         {
             return Ok(false);
         }
-        let Walk { checkpoint, joined, .. } = &self.walker.walk;
+        let Walk { checkpoint, base, .. } = &self.walker.walk;
         let Some(reached) = checkpoint else {
-            self.sites[site].walked(joined.nodes + site::SEGMENT, None);
+            self.sites[site].missed(*base as u32);
             return Ok(false);
         };
-        self.sites[site].walked(joined.nodes.max(reached.totals.nodes), Some(reached.totals.worth));
+        self.sites[site].walked(reached.totals.worth as i32);
         self.walker.apply(&self.forest, reached, machine).map(|()| true)
     }
 
@@ -222,12 +222,13 @@ impl<'a> Machine<'a> {
             return None;
         }
         let plan = self.counters.plan.map_or(0, |it| std::ptr::from_ref(it).addr());
-        let (mut key, mut room) = (self.world.history.cast ^ plan as u64, KEY_VALUES);
+        let (mut key, mut room) =
+            (self.world.history.cast ^ (plan as u64).rotate_left(32), KEY_VALUES);
         if self.has_task() {
             return self.task_key(key);
         }
         let instruction = self.current();
-        key = hash((key, std::ptr::from_ref(instruction).addr()));
+        key ^= std::ptr::from_ref(instruction).addr() as u64;
         for &arg in &instruction.args {
             if let Arg::Register(register) = arg {
                 key = feed(key, self.register(register), &mut room)?;

@@ -32,13 +32,12 @@ pub(super) struct Link(u32);
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Wide([u32; 2]);
 
-/// A segment's `Totals`.
+/// A segment's `Totals`, with the nodes that it takes to walk it taken from its worth.
 #[derive(Clone, Copy)]
 pub(super) struct Counted {
     steps: u16,
     items_made: u16,
-    worth: u16,
-    nodes: u16,
+    worth: i32,
 }
 
 /// A guard falls through to the next node on the answer that it holds.
@@ -216,12 +215,11 @@ impl Wide {
 }
 
 impl Counted {
-    fn new(Totals { steps, items_made, worth, .. }: Totals, nodes: usize) -> Option<Self> {
+    fn new(Totals { steps, items_made, worth }: Totals, nodes: usize) -> Option<Self> {
         Some(Self {
             steps: steps.try_into().ok()?,
-            nodes: nodes as u16,
             items_made: items_made.try_into().ok()?,
-            worth: worth.try_into().unwrap_or(u16::MAX),
+            worth: worth as i32 - nodes as i32,
         })
     }
 
@@ -229,9 +227,8 @@ impl Counted {
     pub(super) fn after(self, earlier: Totals) -> Totals {
         let own = Totals {
             steps: self.steps.into(),
-            nodes: self.nodes.into(),
             items_made: self.items_made.into(),
-            worth: self.worth.into(),
+            worth: self.worth as u32,
         };
         earlier.with(own, u32::wrapping_add)
     }

@@ -6,7 +6,7 @@ pub(super) const STEP: u32 = 3;
 const DRY_STEP: u32 = 12;
 pub(super) const LOOK: u32 = 16;
 /// About what a walk has spent on the segment in which it fails.
-pub(super) const SEGMENT: u32 = 8;
+const SEGMENT: u32 = 8;
 /// The cost of starting a dry run and grafting its tape.
 const RECORDING: u32 = 600;
 const GRANT: i32 = 10_000;
@@ -52,11 +52,15 @@ impl Site {
         self.tapes += 1;
     }
 
-    /// After a walk of some steps, with what it saved. One that missed may yet be learning.
+    /// After a walk that passed no checkpoint, and had filled some registers. It may yet be learning.
+    pub(super) fn missed(&mut self, registers: u32) {
+        self.walked((self.worth / 16) as i32 - (SEGMENT + 2 * registers) as i32);
+    }
+
+    /// After a walk that saved this much more than its nodes cost.
     #[inline]
-    pub(super) fn walked(&mut self, steps: u32, saved: Option<u32>) {
-        let gain = saved.unwrap_or(self.worth / 16) as i32 - (LOOK + steps) as i32;
-        self.credit = (self.credit + gain).min(20 * GRANT);
+    pub(super) fn walked(&mut self, saved: i32) {
+        self.credit = (self.credit + saved - LOOK as i32).min(20 * GRANT);
         if self.credit < 0 {
             self.failures = (self.failures + 1).min(16);
             (self.credit, self.rest) = (GRANT / 2, 512 << self.failures);

@@ -42,8 +42,6 @@ pub(super) struct Totals {
     pub items_made: u32,
     /// What a replay saves. See `site`.
     pub worth: u32,
-    /// What it costs, which only a tree can tell.
-    pub nodes: u32,
 }
 
 impl Totals {
@@ -53,7 +51,6 @@ impl Totals {
             steps: combine(self.steps, other.steps),
             items_made: combine(self.items_made, other.items_made),
             worth: combine(self.worth, other.worth),
-            nodes: combine(self.nodes, other.nodes),
         }
     }
 }

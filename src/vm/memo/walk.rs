@@ -38,9 +38,9 @@ pub(super) struct Walk {
     /// The branch at which it stopped, if that is unrecorded.
     pub unrecorded: Option<Fork>,
     /// Up to its last join.
-    pub joined: Totals,
-    /// The first register of its last segment.
-    base: usize,
+    joined: Totals,
+    /// The first register of its last segment, which also tells about how far it went.
+    pub base: usize,
     has_rolled: bool,
     /// Which of `Walker::dice` holds them as they were at the checkpoint, if any has been rolled since.
     saved: Option<bool>,
@@ -224,6 +224,7 @@ fn follow(
         match node.op {
             Op::Constant { out, value } => _ = give!(out, value.get() as i64),
             Op::Load { out, creature, offset } => _ = give!(out, load!(creature, offset)),
+            Op::Dice { out, count: 1, sides } => _ = give!(out, context.roller().total(1, sides)),
             Op::Dice { out, count, sides } => _ = give!(out, context.dice(count, sides)),
             Op::Roll { out, roll } => _ = give!(out, context.roll(roll)?),
             // To copy them all costs less than to count.
