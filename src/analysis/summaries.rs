@@ -65,9 +65,11 @@ pub(super) struct Summary<A> {
     stops: usize,
 }
 
-/// Some rolls: each with an outcome, and the passes through lists that follow it.
 #[derive(Clone, Default)]
-pub(super) struct Way<A>(SmallVec<[(Arc<RollTable<A>>, u32, u32); 3]>);
+pub(super) struct Way<A>(SmallVec<[Throw<A>; 3]>);
+
+/// A roll, its outcome, and the passes through lists that follow it.
+type Throw<A> = (Arc<RollTable<A>>, u32, u32);
 
 impl<A> Way<A> {
     pub(super) fn rolls(&self) -> impl Iterator<Item = (&RollTable<A>, u32)> {
