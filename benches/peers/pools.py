@@ -6,6 +6,7 @@
 import sys
 from collections.abc import Callable
 from functools import cache
+from math import comb
 from typing import Any
 
 import icepool
@@ -370,6 +371,51 @@ def modifier_deck() -> Odds:
 
 
 @problem
+def mulligan() -> Odds:
+    def count(state: tuple[int, int], land: int, hands: tuple[int, int]) -> tuple[int, int]:
+        return hands if land else state
+
+    deal = FaceByFace((0, 0), count)(Deck({0: 36, 1: 24}).deal((7, 4)))
+
+    def or_else(other: Odds) -> Odds:
+        return deal.map(lambda hand, more: hand + more if 2 <= hand <= 5 else other, star=True)
+
+    return or_else(or_else(deal.map(sum, star=False)))
+
+
+@problem
+def first_ace() -> Odds:
+    return Die({place: comb(52 - place, 3) for place in range(1, 50)})
+
+
+@problem
+def no_repeats() -> Odds:
+    @cache
+    def finish(row: frozenset[int]) -> Odds:
+        if sum(row) >= 25:
+            return Die([sum(row)])
+        card = Die({n: n - (n in row) for n in range(1, 13)})
+        return card.map(lambda n: 0 if n in row else finish(row | {n}))
+
+    return finish(frozenset())
+
+
+@problem
+def cauldron() -> Odds:
+    worths = (1, 2, 3, 1, 2, 4)
+
+    @cache
+    def finish(bag: tuple[int, ...]) -> Odds:
+        left = [worth * chips for worth, chips in zip(worths, bag, strict=True)]
+        if sum(left[:3]) <= 6:
+            return Die([26 - sum(left)])
+        kind = Die({at: chips for at, chips in enumerate(bag) if chips})
+        return kind.map(lambda at: finish((*bag[:at], bag[at] - 1, *bag[at + 1 :])))
+
+    return finish((4, 2, 1, 3, 2, 2))
+
+
+@problem
 def second_wind() -> Odds:
     # The worst three of ten are never among the best five.
     return d(10).highest(13, 5)
@@ -437,6 +483,22 @@ def conquest() -> Odds:
 
 
 @problem
+def shut_the_box() -> Odds:
+    dice = d(6).pool(2).expand()
+
+    @cache
+    def finish(tiles: frozenset[int], throws: int) -> Odds:
+        def close(a: int, b: int) -> object:
+            if a + b in tiles:
+                return finish(tiles - {a + b}, throws - 1)
+            return finish(tiles - {a, b}, throws - 1) if a != b and {a, b} <= tiles else sum(tiles)
+
+        return dice.map(close, star=True) if throws else Die([sum(tiles)])
+
+    return finish(frozenset(range(1, 10)), 6)
+
+
+@problem
 def spare_score() -> Odds:
     return score().highest(7, 6)
 
@@ -461,6 +523,38 @@ def shoot_out() -> Odds:
     net = shot.map(lambda hits, ones: hits if ones <= 5 else 0, star=True) - 7 @ hit
     damage = net.map(lambda n: (6 + n - 9 @ hit).clip(0, None) if n > 0 else 0)
     return (30 - 3 @ damage).clip(0, None)
+
+
+@problem
+def mauling() -> Odds:
+    @cache
+    def blow(needs: int) -> Odds:
+        roll = 12 @ d(10).map(lambda f: tally((f >= needs) - (f == 1), f == 10))
+        return roll.map(lambda net, tens: (max(0, net), 6 if tens >= 2 else needs), star=True)
+
+    def maul(health: int, needs: int) -> Odds:
+        return blow(needs).map(lambda harm, then: (max(0, health - harm), then), star=True)
+
+    return Die([(30, 7)]).map(maul, star=True, repeat=4).marginals[0]
+
+
+@problem
+def helping_hands() -> Odds:
+    def step(state: tuple[int, bool], face: int, own: int, lent: int) -> tuple[int, bool]:
+        is_helped = not own if face == 10 else state[1]
+        return max(state[0], own + lent * is_helped), is_helped
+
+    lucky = d(10).reroll([1], depth=1)
+    fold = FaceByFace((0, False), step, Order.Descending)
+    return fold(lucky.pool(12), d(10).pool(2)).marginals[0]
+
+
+@problem
+def kept_hand() -> Odds:
+    def step(state: tuple[int, int], rank: int, count: int) -> tuple[int, int]:
+        return max(state[0], count), state[1] + count * (rank >= 13)
+
+    return 30 - FaceByFace((0, 0), step)(ranks().deal(9)).map(sum, star=False)
 
 
 def main(name: str) -> None:

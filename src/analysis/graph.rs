@@ -19,8 +19,8 @@ use crate::diagnostic::Diagnostic;
 use crate::dice::DiceOdds;
 use crate::source::Span;
 use crate::vm::{
-    CounterQuery, Omitted, PendingRoll, PoolSolver, Prompt, Shift, Sorting, Stop, SymbolicMachine,
-    UNBOUNDED, Value, fingerprint,
+    CounterQuery, Omitted, PendingRoll, PoolSolver, Prompt, Shift, Solving, Sorting, Stop,
+    SymbolicMachine, UNBOUNDED, Value, fingerprint,
 };
 
 pub(super) type NodeId = u32;
@@ -166,6 +166,21 @@ pub(super) struct RollTable<A> {
     pub odds: DiceOdds<Value, A>,
 }
 
+impl<A: PackedWeight> RollTable<A> {
+    /// The position and the weight of each outcome. In a draw from a deck, like cards are one.
+    fn distinct(&self, deck: Option<&[Value]>) -> Vec<(u32, A)> {
+        let outcomes = (0..).zip(&self.odds.outcomes);
+        let Some(deck) = deck else {
+            return outcomes.map(|(at, (_, weight))| (at, weight.clone())).collect();
+        };
+        let mut cards = FxIndexMap::default();
+        for (at, (place, weight)) in outcomes {
+            cards.entry(&deck[place.int() as usize - 1]).or_insert((at, A::default())).1 += weight;
+        }
+        cards.into_values().collect()
+    }
+}
+
 /// Numbers values as they are first met.
 #[derive(Clone)]
 pub(super) struct Interner<T> {
@@ -193,6 +208,11 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
     /// A graph, and the edge into its first node.
     pub(super) fn new(query: &'a Query<'a>, strategy: &'a Strategy) -> (Self, Edge) {
         let Strategy { plan, options, .. } = strategy;
+        let solving = match options.planner {
+            Planner::Empty => Solving::Never,
+            Planner::Usual => Solving::Usual,
+            Planner::CountingAll | Planner::OmittingAll => Solving::Deferring,
+        };
         let mut graph = Self {
             query,
             nodes: Vec::new(),
@@ -211,7 +231,7 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
             identities: FxHashMap::default(),
             tables: FxHashMap::default(),
             summaries: Summaries::new(options),
-            pools: PoolSolver::new(options.planner != Planner::Empty, options.cut_off),
+            pools: PoolSolver::new(solving, options.cut_off),
         };
         let entry = graph.advance(&mut query.start(plan));
         (graph, entry)
@@ -255,13 +275,9 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
                 node
             }
             Ok(Stop::Roll | Stop::CounterQuery(_) | Stop::Prompt(_)) => self.waiting(machine),
-            Ok(Stop::Missed(part)) => self.last(fingerprint(&part), || NodeKind::Missed(part)),
+            Ok(Stop::Missed(part)) => self.missed(part),
             Ok(_) => match self.query.compiled.subject {
-                Reported::Changes { .. } => {
-                    let changes = changes::list(self.query, &machine.world);
-                    let identity = 2 + u128::from(self.reports.number(changes.clone()));
-                    self.last(identity, || NodeKind::End(changes))
-                }
+                Reported::Changes { .. } => self.ending(changes::list(self.query, &machine.world)),
                 _ => self.last(0, || NodeKind::End(Reports::new())),
             },
             Err(diagnostic) => self.fault(diagnostic),
@@ -284,6 +300,18 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
     fn fault(&mut self, diagnostic: Box<Diagnostic>) -> NodeId {
         let identity = fingerprint(&(diagnostic.code, diagnostic.span, &diagnostic.message));
         self.last(identity, || NodeKind::Fault(diagnostic))
+    }
+
+    fn missed(&mut self, part: Omitted) -> NodeId {
+        self.last(fingerprint(&part), || NodeKind::Missed(part))
+    }
+
+    fn ending(&mut self, changes: Reports) -> NodeId {
+        if let Some(list) = changes.iter().find_map(|(_, value)| value.deferred()) {
+            return self.missed(Omitted::List(list.site));
+        }
+        let identity = 2 + u128::from(self.reports.number(changes.clone()));
+        self.last(identity, || NodeKind::End(changes))
     }
 
     /// The node for a way that play ends.
@@ -465,8 +493,9 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
         // Outcomes that leave the same stack, as a comparison's do, are run on only once.
         let (mut by_stack, mut edges) = (FxHashMap::default(), FxIndexMap::default());
         let is_idle = merges.is_idle();
-        for (example, (value, weight)) in (0..).zip(&table.odds.outcomes) {
+        for (example, weight) in table.distinct(machine.deck()) {
             self.budget.check()?;
+            let value = &table.odds.outcomes[example as usize].0;
             let edge = if is_idle {
                 let mut machine = machine.clone();
                 machine.rolled(value.clone());
@@ -476,7 +505,7 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
                 machine.rolled(value.clone());
                 self.run_outcome(&mut machine, &mut by_stack, &mut merges)
             };
-            edges.entry(edge).or_insert((edge, A::default(), example)).1 += weight;
+            edges.entry(edge).or_insert((edge, A::default(), example)).1 += &weight;
         }
         self.stack_merges.insert(position, merges);
         let runs = if is_idle { table.odds.outcomes.len() } else { by_stack.len() };

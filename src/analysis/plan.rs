@@ -160,7 +160,7 @@ fn attempt_with<T>(
     mut is_hopeful: bool,
     mut play: impl FnMut(&Strategy) -> Result<T, Abort>,
 ) -> Evaluated<T> {
-    let (mut omissions, mut dashed) = (omissions(query, options.planner), Vec::new());
+    let (mut omissions, mut dashed) = (omissions(query, options), Vec::new());
     // The longest timer that must be counted down.
     let mut outlived = if options.planner == Planner::Empty { i64::MAX } else { 0 };
     let pilot_steps = if options.propagates { 3 * PILOT_STEPS } else { PILOT_STEPS };
@@ -201,7 +201,7 @@ fn attempt_with<T>(
 }
 
 /// What nothing seems to read.
-fn omissions(query: &Query, planner: Planner) -> Omissions {
+fn omissions(query: &Query, Options { planner, propagates, .. }: Options) -> Omissions {
     if planner == Planner::Empty {
         return Omissions::default();
     }
@@ -221,6 +221,7 @@ fn omissions(query: &Query, planner: Planner) -> Omissions {
         outcome: !reports_outcome,
         ages: true,
         undoing: true,
+        lists: propagates,
         ..Omissions::default()
     }
 }

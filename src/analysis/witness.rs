@@ -80,7 +80,9 @@ fn rolls<A: PackedWeight>(graph: &Graph<A>, entry: Edge, goal: NodeId) -> Option
     let mut rolls = Vec::new();
     while let Some((before, example)) = visits[found].from {
         if let (NodeKind::Roll(roll), Some(example)) = (graph.kind(visits[before].node), example) {
-            rolls.extend(rolled(graph, roll, example).into_iter().rev());
+            // A region that declines or defers has nothing to tell.
+            rolls
+                .extend(rolled(graph, roll, example).into_iter().rev().filter(|it| !it.is_empty()));
         }
         found = before;
     }

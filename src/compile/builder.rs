@@ -53,6 +53,8 @@ pub(super) struct Builder<'a> {
     pub unfused: bool,
     /// The parts of the region in hand that are already worked out, by their addresses.
     pub readings: Vec<(usize, Arg)>,
+    /// Whether a region's own code is being compiled, which runs only once that has declined.
+    pub in_region: bool,
     /// Whether the handlers of the condition that the code belongs to assign its arguments.
     pub arguments_change: bool,
     instructions: Vec<Instruction>,
@@ -66,6 +68,8 @@ pub(super) struct Builder<'a> {
 #[derive(Clone, Default)]
 pub(super) struct Scope<'a> {
     pub locals: &'a [Local],
+    /// All the code that can read them, if that is known.
+    pub code: Option<&'a Expr>,
     pub places: Vec<Arg>,
     /// The variable of each `for` that is open, with its list.
     pub loops: Vec<(LocalId, &'a Expr)>,
@@ -75,7 +79,7 @@ impl<'a> Scope<'a> {
     pub(super) fn new(body: &'a Body, given: &[Arg]) -> Self {
         let mut places = given.to_vec();
         places.resize(body.locals.len().max(given.len()), Arg::Int(0));
-        Self { locals: &body.locals, places, loops: Vec::new() }
+        Self { locals: &body.locals, code: Some(&body.expr), places, loops: Vec::new() }
     }
 }
 
@@ -112,6 +116,7 @@ impl<'a> Builder<'a> {
             in_call: false,
             unfused: false,
             readings: Vec::new(),
+            in_region: false,
             arguments_change: false,
             instructions: Vec::new(),
             spans: Vec::new(),

@@ -358,7 +358,7 @@ impl<'a> Builder<'a> {
     ) -> Vec<Arg> {
         let mut values = vec![None; parameters.len()];
         for (position, expr) in given {
-            values[*position as usize] = Some(self.expr(expr));
+            values[*position as usize] = Some(self.handed_on(expr));
         }
         self.with_defaults(parameters, values)
     }

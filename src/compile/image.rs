@@ -13,7 +13,7 @@ use super::{Arg, Cells, Code, HandlerCode, Layout, Op, Role, StatusId, Watched, 
 use crate::check::Footprint;
 use crate::check::typed::{
     AttributeId, Body, ClauseKind, ConstId, Expr, FieldId, Function, FunctionId, Guard, HandlerId,
-    Heading, PowerId, Program, ScenarioId, SheetId,
+    Heading, PowerId, Program, ScenarioId, SheetId, Type,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,8 @@ pub(crate) struct Image {
     guards: FrozenMap<usize, Box<(Arc<Guard>, Watched)>>,
     /// Statements that the compiler has rewritten, which must last as long as those it was given.
     pub(super) rewritten: FrozenVec<Vec<Expr>>,
+    /// The types of the lists that the program draws from.
+    pub(super) dealt: OnceLock<Vec<Type>>,
 }
 
 struct Lazy<T>(Cells<Box<T>>);
@@ -90,6 +92,7 @@ impl Image {
             round: OnceLock::new(),
             guards: FrozenMap::new(),
             rewritten: FrozenVec::new(),
+            dealt: OnceLock::new(),
             program,
             layout,
             mode,

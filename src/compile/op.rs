@@ -154,6 +154,12 @@ pub(crate) enum Op {
     Roll(Box<Dice>),
     /// `[inputs...]`: a list of the region's answers, or `Void` if its code is to be run instead.
     Pools(Arc<Region>),
+    /// `[list]`, whose order is never read: exact odds sort it.
+    Multiset,
+    /// Jumps unless the driver defers lists.
+    UnlessDefers,
+    /// Jumps unless some list in play is deferred.
+    UnlessDeferred,
     /// `[the numbers in the term]`: dice as a value, and whether their count was written.
     KeepDice(Box<Term<usize>>, bool),
     /// `[dice]`: a list of them in the parts that are rolled at one time.
@@ -466,6 +472,9 @@ impl Op {
                 | Op::Parts
                 | Op::Arm
                 | Op::IfArmed
+                | Op::Multiset
+                | Op::UnlessDefers
+                | Op::UnlessDeferred
                 | Op::Natural
                 | Op::Running
                 | Op::Opponent

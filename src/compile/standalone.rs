@@ -43,7 +43,7 @@ impl Image {
     pub(crate) fn probe(&self, locals: &[Local], expr: &Expr) -> Code {
         let mut builder = Builder::new(self, 1);
         let places = locals.iter().map(|_| Arg::Register(builder.register())).collect();
-        builder.scope = Scope { locals, places, loops: Vec::new() };
+        builder.scope = Scope { locals, places, ..Scope::default() };
         let value = builder.expr(expr);
         builder.finish(value, Role::Script)
     }

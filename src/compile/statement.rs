@@ -34,7 +34,7 @@ impl<'a> Builder<'a> {
         let register =
             if self.variable(id).is_some() { self.variable_register() } else { self.register() };
         self.temporary(|this| {
-            let value = this.expr(value);
+            let value = this.handed_on(value);
             this.assign(register, value);
         });
         self.scope.places[id.index()] = Arg::Register(register);
@@ -75,6 +75,19 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn assignment(&mut self, place: &'a Place, operator: Assign, value: &'a Expr) {
+        let (plain, done) = (self.mark(), self.mark());
+        if let Some(whole) = self.spelled_out(place, operator, value) {
+            self.branch(Op::UnlessDeferred, [], plain);
+            self.assign_to(place, Assign::Set, whole);
+            self.jump(done);
+        }
+        self.place(plain);
+        self.assign_to(place, operator, value);
+        self.place(done);
+        self.keep_sorted(place, operator);
+    }
+
+    fn assign_to(&mut self, place: &'a Place, operator: Assign, value: &'a Expr) {
         match place {
             Place::Slot(slot) => {
                 let cell = self.slot(slot);
@@ -85,7 +98,7 @@ impl<'a> Builder<'a> {
                 self.update(place, cell, &[self.scope.places[id.index()]], operator, value);
             }
             Place::Context(context) => {
-                let mut amount = self.expr(value);
+                let mut amount = self.handed_on(value);
                 if let Some(arithmetic) = arithmetic(operator) {
                     let old = self.context(*context);
                     let ty = match context {
@@ -117,7 +130,7 @@ impl<'a> Builder<'a> {
             return change(self, Op::Bound { cell, raise }, bound);
         }
         let Some(Shifted { subtract, amount, bound }) = self.shifted(place, value) else {
-            let value = self.expr(value);
+            let value = self.handed_on(value);
             return if out == NONE {
                 change(self, Op::Store(cell), value)
             } else {

@@ -172,7 +172,7 @@ impl<'a> Builder<'a> {
 
     fn set(&mut self, variable: UseVarId, value: &'a Body) {
         self.temporary(|this| {
-            let value = this.body(value, &[]);
+            let value = this.within(value, &[], |this| this.handed_on(&value.expr));
             this.assign(this.use_register(variable), value);
         });
     }

@@ -87,7 +87,7 @@ impl Growth {
                 "rolled here".into(),
                 match listed {
                     true => {
-                        "name the dice with `let` and ask about them in the same block, without storing or reporting the whole list, or keep fewer with `kh`"
+                        "ask for a figure, such as a `count` or a `sum`, without reporting the whole list or changing play for each die, or keep fewer with `kh`"
                     }
                     false => "roll fewer dice, or dice with fewer sides",
                 },

@@ -100,9 +100,11 @@ impl Column {
 impl Sent {
     fn new(value: &Value) -> Self {
         match value {
-            Value::Void | Value::Application(_) | Value::Counter(_) | Value::Symbol(_) => {
-                Self::Void
-            }
+            Value::Void
+            | Value::Application(_)
+            | Value::Counter(_)
+            | Value::Symbol(_)
+            | Value::Deferred(_) => Self::Void,
             Value::Int(whole) => Self::Int(whole.to_string()),
             Value::Ratio(ratio) => Self::Between(ratio.to_string(), ratio.to_string()),
             Value::Estimate(it) => Self::Between(it.low.to_string(), it.high.to_string()),

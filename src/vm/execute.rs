@@ -132,7 +132,15 @@ impl<'a> Machine<'a> {
             )?),
 
             Op::Roll(dice) => self.before_roll(dice, instruction)?,
-            Op::Pools(_) => self.before_pools(instruction)?,
+            Op::Pools(region) => self.before_pools(region, instruction)?,
+            Op::Multiset => match self.get(args[0]) {
+                Value::List(items) if self.defers() => {
+                    give!(self.sorted(&items, |it| it, |it| it)?)
+                }
+                _ => {}
+            },
+            Op::UnlessDefers => self.jump_if(!self.defers(), instruction),
+            Op::UnlessDeferred => self.jump_if(self.stack.ledger.is_empty(), instruction),
             Op::KeepDice(term, shows_count) => {
                 give!(dice_values::kept(self.term(term, instruction), *shows_count)?)
             }

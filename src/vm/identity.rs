@@ -22,6 +22,8 @@ use crate::shared::fingerprint;
 pub(super) struct Handles {
     pub seen: SmallVec<[Handle; 16]>,
     pub met: SmallVec<[u32; 32]>,
+    /// A bit for each deferred list.
+    deferred: u64,
 }
 
 impl Handles {
@@ -39,6 +41,7 @@ impl Handles {
                 Value::Power(power) => self.handle(power.active),
                 Value::Application(handle) => self.handle(*handle),
                 Value::List(items) => self.values(items.iter()),
+                Value::Deferred(list) => self.deferred |= list.bit(),
                 _ => {}
             }
         }
@@ -117,6 +120,13 @@ impl SymbolicMachine<'_> {
         if self.omits(Omitted::Outcome) {
             self.world.outcome = 0;
         }
+        if !self.stack.ledger.is_empty() {
+            let mut handles =
+                self.handles(std::slice::from_ref(&(0..self.layout().slots as usize)));
+            let events = self.transactions.iter().filter_map(|it| it.earlier_event());
+            handles.values(events.flat_map(|it| &it.fields));
+            self.stack.ledger.keep(handles.deferred);
+        }
     }
 
     /// Equal for two runs from one machine that differ only in their stacks, if those are alike.
@@ -131,18 +141,24 @@ impl SymbolicMachine<'_> {
         ))
     }
 
-    /// Equal for two machines that will play alike, once each has been made to `forget`.
-    pub(crate) fn identity(&self) -> u128 {
+    /// Of all that is in play, looking only at some of each creature's slots.
+    fn handles(&self, slots: &[Range<usize>]) -> Handles {
         let mut handles = Handles::default();
         let earlier = self.transactions.iter().filter_map(|it| it.earlier_world());
         for world in [&self.world].into_iter().chain(&self.outer).chain(earlier) {
-            handles.world(world, &self.layout().power_slots);
+            handles.world(world, slots);
         }
         handles.values(
             self.stack.registers.iter().chain(self.events.iter().flat_map(|it| &it.fields)),
         );
         self.tasks.iter().for_each(|task| handles.task(task));
         self.transactions.iter().filter_map(|it| it.order()).for_each(|order| handles.order(order));
+        handles
+    }
+
+    /// Equal for two machines that will play alike, once each has been made to `forget`.
+    pub(crate) fn identity(&self) -> u128 {
+        let handles = self.handles(&self.layout().power_slots);
         let play =
             (&self.world, &self.outer, &self.stack, &self.tasks, &self.events, &self.transactions);
         fingerprint(&(

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::counter::Counters;
 use super::events::Firing;
+use super::pools::Ledger;
 use super::roll::NaturalRoll;
 use super::uses::Transaction;
 use super::{CounterQuery, Engine, Log, Omitted, PowerValue, Task, Value, World, Written};
@@ -61,6 +62,7 @@ pub(crate) struct Stack<'a> {
     pub(super) registers: Vec<Value>,
     /// One for each check or save being rolled.
     pub(super) naturals: Vec<NaturalRoll>,
+    pub(super) ledger: Ledger,
 }
 
 #[derive(Clone, Copy)]
@@ -152,7 +154,7 @@ impl Clone for Stack<'_> {
     fn clone(&self) -> Self {
         let (callers, registers, naturals) =
             (self.callers.clone(), self.registers.clone(), self.naturals.clone());
-        Self { frame: self.frame, callers, registers, naturals }
+        Self { frame: self.frame, callers, registers, naturals, ledger: self.ledger.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -160,6 +162,7 @@ impl Clone for Stack<'_> {
         self.callers.clone_from(&source.callers);
         self.registers.clone_from(&source.registers);
         self.naturals.clone_from(&source.naturals);
+        self.ledger.clone_from(&source.ledger);
     }
 }
 
@@ -188,7 +191,13 @@ impl<'a> Machine<'a> {
             interrupt: None,
             took_else: None,
             image,
-            stack: Stack { frame, callers: Vec::new(), registers, naturals: Vec::new() },
+            stack: Stack {
+                frame,
+                callers: Vec::new(),
+                registers,
+                naturals: Vec::new(),
+                ledger: Ledger::default(),
+            },
             tasks: Vec::new(),
             events: Vec::new(),
             transactions: Vec::new(),
@@ -308,6 +317,9 @@ impl<'a> Machine<'a> {
             return self.next_task();
         }
         let instruction = self.current();
+        if !self.stack.ledger.is_empty() {
+            self.screen(instruction)?;
+        }
         self.stack.frame.at += 1;
         let result = self.execute(instruction);
         if let Err(Signal::Stop(_)) = result {
@@ -448,7 +460,7 @@ impl<'a> Machine<'a> {
         }
         self.nesting -= 1;
         match result {
-            Ok(()) => Ok(std::mem::take(&mut self.result)),
+            Ok(()) => self.require_rolled(&self.result).map(|()| self.take_result()),
             Err(Signal::Stop(stop @ (Stop::CounterQuery(_) | Stop::Missed(_)))) => {
                 self.unwind(depth);
                 Err(stop.into())

@@ -76,7 +76,7 @@ pub(crate) use modifiers::Contribution;
 pub(crate) use number::{MAX_DIGITS, seconds, ticks};
 pub(crate) use omissions::{Omissions, Omitted};
 pub(crate) use phases::{Epoch, Phase};
-pub(crate) use pools::{PendingPools, PoolSolver};
+pub(crate) use pools::{Deferred, PendingPools, PoolSolver, Solving};
 pub(crate) use ranking::{Keying, Sorting};
 pub(crate) use roll::PendingRoll;
 pub(crate) use segments::Segment;

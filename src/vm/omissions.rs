@@ -8,6 +8,7 @@ use super::counter::is_safe_shift;
 use super::{Address, Flow, Machine, Shift, Stop};
 use crate::check::typed::{AttributeId, Id, PowerId};
 use crate::compile::{Arg, Cell, Op, Register};
+use crate::source::Span;
 
 /// The default leaves nothing out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,6 +28,10 @@ pub(crate) struct Omissions {
     pub refused_late: Vec<PowerId>,
     /// The resources that are kept up only for the creature whose turn it is. See `lapses`.
     pub lapsing: Vec<AttributeId>,
+    /// Whether a rolled list may be deferred.
+    pub lists: bool,
+    /// The places whose lists are rolled all the same.
+    pub needed_whole: Vec<Span>,
 }
 
 /// One thing that may have been left out.
@@ -42,6 +47,8 @@ pub(crate) enum Omitted {
     Undoing(PowerId),
     /// What a creature has left of this resource between its turns.
     Leftovers(AttributeId),
+    /// The items of the list that is rolled here.
+    List(Span),
     /// For what hands the whole world to other code.
     Anything,
 }
@@ -57,6 +64,7 @@ impl Omissions {
             Omitted::Deadlines => self.horizon.is_some(),
             Omitted::Undoing(power) => self.undoing && !self.refused_late.contains(&power),
             Omitted::Leftovers(id) => self.lapsing.contains(&id),
+            Omitted::List(site) => self.lists && !self.needed_whole.contains(&site),
             Omitted::Anything => *self != Self::default(),
         }
     }
@@ -70,6 +78,7 @@ impl Omissions {
             Omitted::Deadlines => self.horizon = None,
             Omitted::Undoing(power) => self.refused_late.push(power),
             Omitted::Leftovers(id) => self.lapsing.retain(|&it| it != id),
+            Omitted::List(site) => self.needed_whole.push(site),
             Omitted::Anything => *self = Self::default(),
         }
     }

@@ -28,6 +28,13 @@ impl<'a> Machine<'a> {
     /// `left - right`.
     pub(super) fn difference(&mut self, left: &[Value], right: &[Value]) -> Flow<'a, Value> {
         self.charge(4 * (left.len() + right.len()))?;
+        // Taking one card from a deck needs no tally.
+        if let [card @ Value::Int(_)] = right
+            && left.iter().all(|it| matches!(it, Value::Int(_)))
+        {
+            let (before, after) = left.split_at(left.iter().take_while(|it| *it != card).count());
+            return self.list(before.iter().chain(after.iter().skip(1)).map(Value::copy).collect());
+        }
         let mut owed = tally(right);
         let stays = |item: &&Value| {
             owed.get_mut(&likeness(item)).is_none_or(|count| {

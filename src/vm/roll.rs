@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Flow, Machine, PendingPools, Stop, Value};
-use crate::compile::{Dice, Instruction, Label, Op, Yield};
+use crate::compile::{Arg, Dice, Instruction, Label, Op, Yield};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::run::RunMistake;
 use crate::dice::{self, DiceOdds, Die, End, Flaw, Generator, Keep, Term, TooLarge, Weight};
@@ -261,9 +261,19 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// At `Stop::Roll`: the list that one item is being drawn from.
+    pub(crate) fn deck(&self) -> Option<&[Value]> {
+        let Instruction { op: Op::Roll(dice), args, .. } = self.current() else { return None };
+        let (Yield::Item { .. }, &[_, _, Arg::Register(list)]) = (dice.yields, &args[..]) else {
+            return None;
+        };
+        Some(self.register(list).items())
+    }
+
     /// Answers `Stop::Roll`.
     pub(crate) fn rolled(&mut self, mut value: Value) {
-        if let Op::Pools(_) = self.current().op {
+        if let Op::Pools(region) = &self.current().op {
+            self.note_answers(region, &value);
             return self.answer(value);
         }
         let (dice, instruction) = self.dice();

@@ -362,6 +362,7 @@ impl<'a> Machine<'a> {
             return self.shift(address, amount, bounds);
         }
         let old = self.load(address)?;
+        self.require_rolled(&old)?;
         let new = self.sum(&old, &amount, subtract, whole)?;
         self.store(address, new)
     }

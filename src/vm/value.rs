@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
+use super::Deferred;
 use super::estimate::Interval;
 use super::memo::Symbol;
 use crate::check::typed::{Comparison, CreatureId, PowerId};
@@ -37,6 +38,8 @@ pub(crate) enum Value {
     Counter(u8),
     /// An `int` that a dry run follows. See `memo`.
     Symbol(Arc<Symbol>),
+    /// A list whose dice exact odds have not looked at. See `pools::ledger`.
+    Deferred(Deferred),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,6 +80,7 @@ impl Hash for Value {
             Self::Application(_) => state.write_u8(7),
             Self::Counter(counter) => (8u8, counter).hash(state),
             Self::Symbol(symbol) => symbol.hashed().hash(state),
+            Self::Deferred(deferred) => (11u8, deferred).hash(state),
         }
     }
 }
@@ -95,6 +99,7 @@ impl PartialEq for Value {
             (Self::Power(left), Self::Power(right)) => left == right,
             (Self::Application(left), Self::Application(right)) => left == right,
             (Self::Counter(left), Self::Counter(right)) => left == right,
+            (Self::Deferred(left), Self::Deferred(right)) => left == right,
             (Self::Int(_) | Self::Symbol(_), Self::Int(_) | Self::Symbol(_)) => {
                 self.holds(Comparison::Equal, other)
             }

@@ -1,6 +1,6 @@
 //! Which of a block's statements make a region.
 
-use super::survey::{self, Locals, Survey, is_list};
+use super::survey::{self, Locals, is_list};
 use crate::check::typed::{Expr, ExprKind, Id, LocalId, Type};
 use crate::compile::builder::Builder;
 
@@ -21,6 +21,11 @@ impl Builder<'_> {
         is_seed.then_some(*id)
     }
 
+    /// Whether it holds a `while` that rolls.
+    pub(super) fn rolls_endlessly(&self, code: &Expr) -> bool {
+        code.any(|it| matches!(it.kind, ExprKind::While { .. }) && self.may_roll(it))
+    }
+
     /// How many statements the region takes. It leaves to the interpreter what that does better:
     /// loops of unknown length, and adding to a `var` from outside, which may be a counter.
     pub(super) fn extent(&self, statements: &[Expr]) -> usize {
@@ -39,17 +44,15 @@ impl Builder<'_> {
             let works_through_list = || statement.any(is_loop) && reads_list(&statements[at..=at]);
             let is_a_list = |id: &LocalId| is_list(&self.scope.locals[id.index()].ty);
             let declared = if let ExprKind::Let(id, _) = statement.kind { Some(id) } else { None };
-            let is_endless =
-                |it: &Expr| matches!(it.kind, ExprKind::While { .. }) && self.may_roll(it);
             let is_worth_rolling = || {
                 let is_rolled_loop = |it: &Expr| is_loop(it) && self.may_roll(it);
-                !statement.any(is_endless)
+                !self.rolls_endlessly(statement)
                     && (!statement.any(is_rolled_loop) || works_through_list())
                     && (lists.is_empty()
                         || declared.iter().any(is_a_list)
                         || reads_list(&statements[at..]))
             };
-            let mut survey = Survey::new(self.program, &inner);
+            let mut survey = self.survey(&inner, false);
             let fits = (at + 1 < statements.len()
                 || works_through_list() && statement.ty == Type::Nothing)
                 && (assigned.difference(&own).all(is_a_list) || works_through_list())

@@ -6,19 +6,22 @@
 //! value from the answers. Any driver may decline, and the code runs as it was written.
 //!
 //! `survey` says what a region can hold, `extent` where one starts and ends, and `questions` what is
-//! asked of it.
+//! asked of it. `deferral` makes the regions for lists that are read where no question can be seen, and
+//! `multisets` finds the lists whose order is not read at all.
 
+mod deferral;
 mod extent;
+mod multisets;
 mod questions;
 mod survey;
 
 use std::sync::Arc;
 
 use super::builder::Builder;
-use super::{Arg, Op};
+use super::{Arg, Cell, Op};
 use crate::check::Footprint;
 use crate::check::typed::{Builtin, Expr, ExprKind, Id, LocalId, Type};
-use survey::{Locals, Survey, is_list};
+use survey::{Locals, is_list};
 
 #[derive(Debug)]
 pub(crate) struct Region {
@@ -28,6 +31,16 @@ pub(crate) struct Region {
     pub locals: Vec<LocalId>,
     /// The rest: the `address` of each part that is worked out beforehand, as all that reads play is.
     pub readings: Vec<usize>,
+    pub rolls: bool,
+    /// Whether it is worth solving only to take or to give a deferred list.
+    pub is_lazy: bool,
+}
+
+/// What is wanted of a region's code.
+enum Asked {
+    /// It is one expression.
+    Value,
+    After(Vec<Question>),
 }
 
 #[derive(Debug)]
@@ -53,26 +66,64 @@ impl<'a> Builder<'a> {
             return Some(value);
         }
         if !self.solves_pools() || !self.reads_rolled_list(expr) {
+            return self.probed(expr);
+        }
+        self.by_itself(expr, None, Self::unpooled)
+    }
+
+    /// Makes a region of an expression, or of a loop that assigns outer `var`s, if one can hold it.
+    /// `otherwise` compiles it as it is written. With a `gate` to jump over it, the region is lazy.
+    fn by_itself(
+        &mut self,
+        expr: &'a Expr,
+        gate: Option<Op>,
+        otherwise: fn(&mut Self, &'a Expr) -> Arg,
+    ) -> Option<Arg> {
+        let (bound, assigned) = (survey::bound([expr]), survey::assigned([expr]));
+        let (changed, is_lazy) = (&assigned - &bound, gate.is_some());
+        let asked = match (expr.ty == Type::Nothing, changed.is_empty()) {
+            (false, true) => Asked::Value,
+            (true, false) => Asked::After(changed.iter().map(|&id| self.whole(id)).collect()),
+            _ => return None,
+        };
+        if !self.survey(&(&bound | &assigned), is_lazy).admits(expr, true) {
             return None;
         }
-        let inner = survey::bound([expr]);
-        if !Survey::new(self.program, &inner).admits(expr, true)
-            || !survey::assigned([expr]).is_subset(&inner)
-        {
-            return None;
-        }
-        let (result, solved, done) = (self.register(), self.mark(), self.mark());
+        let (result, plain, solved, done) =
+            (self.register(), self.mark(), self.mark(), self.mark());
+        gate.into_iter().for_each(|gate| self.branch(gate, [], plain));
         let outer = self.readings.len();
-        let answers = self.region(std::slice::from_ref(expr), None);
+        let (answers, gains) = self.region(std::slice::from_ref(expr), asked, is_lazy);
         self.branch(Op::IfGiven, [answers], solved);
-        let value = self.fused(expr).unwrap_or_else(|| self.plain(expr));
+        self.place(plain);
+        let value = if is_lazy {
+            self.readings.truncate(outer);
+            otherwise(self, expr)
+        } else {
+            self.declined(|this| otherwise(this, expr))
+        };
         self.readings.truncate(outer);
         self.assign(result, value);
         self.jump(done);
         self.place(solved);
+        for (at, id) in changed.iter().enumerate() {
+            self.take_answer(answers, at, *id, gains.contains(id));
+        }
         self.instruction(Op::Item, [answers, Arg::Int(1)], result, None);
         self.place(done);
         Some(Arg::Register(result))
+    }
+
+    fn unpooled(&mut self, expr: &'a Expr) -> Arg {
+        self.fused(expr).unwrap_or_else(|| self.plain(expr))
+    }
+
+    /// Compiles a region's own code.
+    fn declined<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.in_region, true);
+        let result = compile(self);
+        self.in_region = outer;
+        result
     }
 
     fn reads_rolled_list(&self, expr: &Expr) -> bool {
@@ -96,6 +147,7 @@ impl<'a> Builder<'a> {
             },
             K::Call { arguments, .. } => arguments.iter().any(|(_, it)| is_rolled(it)),
             K::Index(list, _) | K::In(_, list) => is_rolled(list),
+            K::For { over, .. } => is_rolled(over) && !self.rolls_endlessly(expr),
             K::Compare(_, left, right) | K::Arithmetic(_, left, right) => {
                 is_rolled(left) || is_rolled(right)
             }
@@ -131,27 +183,23 @@ impl<'a> Builder<'a> {
         let declared: Locals = declared.collect();
         let changed = &survey::assigned(inside) - &survey::bound(inside);
         let (name, mut after) = (LocalId::new(self.scope.places.len()), after.to_vec());
-        let (mut questions, needed) = self.questions(&declared, &changed, name, &mut after);
+        let totals = self.totals(inside);
+        let (mut questions, needed) =
+            self.questions(&declared, (&changed, &totals), name, &mut after);
         if inside.is_empty() || needed.contains(&seed) {
             return None;
         }
         let kept: Vec<_> = needed.union(&changed).copied().collect();
         let (first, lasting) = (questions.len(), self.lasting(&questions, &after));
-        questions.extend(kept.iter().map(|&id| {
-            let (local, kind) = (&self.scope.locals[id.index()], ExprKind::Local(id));
-            Question {
-                when: Vec::new(),
-                value: Expr { kind, ty: local.ty.clone(), span: local.heading.span },
-            }
-        }));
+        questions.extend(kept.iter().map(|&id| self.whole(id)));
 
         let (solved, done) = (self.mark(), self.mark());
         let outer = self.readings.len();
-        let answers = self.region(inside, Some(questions));
+        let (answers, gains) = self.region(inside, Asked::After(questions), false);
         self.scope.places.push(answers);
         lasting.iter().for_each(|(at, value)| self.name_answer(answers, *at, value));
         self.branch(Op::IfGiven, [answers], solved);
-        inside.iter().for_each(|statement| self.step(statement));
+        self.declined(|this| inside.iter().for_each(|statement| this.step(statement)));
         self.readings.truncate(outer);
         // The questions find an empty list where there are no answers.
         if let Arg::Register(answers) = answers {
@@ -163,12 +211,7 @@ impl<'a> Builder<'a> {
         for id in declared.union(&changed) {
             let Arg::Register(out) = self.scope.places[id.index()] else { continue };
             match kept.iter().position(|it| it == id) {
-                Some(at) => self.instruction(
-                    Op::Item,
-                    [answers, Arg::Int((first + at + 1) as i32)],
-                    out,
-                    None,
-                ),
+                Some(at) => self.take_answer(answers, first + at, *id, gains.contains(id)),
                 None => {
                     self.assign(out, Arg::Int(0));
                     self.displace_name(out, answers);
@@ -186,6 +229,35 @@ impl<'a> Builder<'a> {
         Some(self.image.rewritten.push_get(after))
     }
 
+    /// The question of what a local holds.
+    fn whole(&self, id: LocalId) -> Question {
+        let local = &self.scope.locals[id.index()];
+        let expr = |kind| Expr { kind, ty: local.ty.clone(), span: local.heading.span };
+        let mut value = expr(ExprKind::Local(id));
+        if self.is_multiset(id) {
+            value = expr(ExprKind::Builtin(Builtin::Sorted, vec![value]));
+        }
+        Question { when: Vec::new(), value }
+    }
+
+    /// Gives a local the answer at a place, or adds that to it.
+    fn take_answer(&mut self, answers: Arg, at: usize, id: LocalId, is_gain: bool) {
+        let place @ Arg::Register(out) = self.scope.places[id.index()] else { return };
+        let args = [answers, Arg::Int(at as i32 + 1)];
+        if !is_gain {
+            return self.instruction(Op::Item, args, out, None);
+        }
+        let (gain, cell) = (self.value(Op::Item, args), Cell::Variable { whole: true });
+        self.instruction(Op::Add { cell, subtract: false }, [gain, place], out, None);
+    }
+
+    /// The outer `var`s for which a region need only tell what it adds.
+    fn totals(&self, code: &[Expr]) -> Locals {
+        let mut totals = survey::totals(code);
+        totals.retain(|&id| self.variable(id) == Some(Cell::Variable { whole: true }));
+        totals
+    }
+
     /// For best play, the questions whose answers stay true through the code `after`, with their places.
     fn lasting(&self, questions: &[Question], after: &[Expr]) -> Vec<(usize, Expr)> {
         let is_lasting = |value: &Expr| {
@@ -200,23 +272,29 @@ impl<'a> Builder<'a> {
         lasting.map(|(at, value)| (at, value.clone())).collect()
     }
 
-    /// Emits `Op::Pools` for some code, after working out what it reads. With no questions, the
-    /// code is one expression, and its value is asked for.
-    fn region(&mut self, code: &'a [Expr], questions: Option<Vec<Question>>) -> Arg {
-        let whole = || (Vec::new(), vec![Question { when: Vec::new(), value: code[0].clone() }]);
-        let (statements, questions) = questions.map_or_else(whole, |all| (code.to_vec(), all));
+    /// Emits `Op::Pools` for some code, after working out what it reads. Gives the answers, and the
+    /// totals that the region starts at 0, so that one set of odds serves whatever they hold.
+    fn region(&mut self, code: &'a [Expr], asked: Asked, is_lazy: bool) -> (Arg, Locals) {
+        let (statements, questions) = match asked {
+            Asked::Value => {
+                (Vec::new(), vec![Question { when: Vec::new(), value: code[0].clone() }])
+            }
+            Asked::After(questions) => (code.to_vec(), questions),
+        };
         let asked =
             questions.iter().flat_map(|it| it.when.iter().map(|it| &it.0).chain([&it.value]));
         let parts: Vec<_> = statements.iter().chain(asked).collect();
         let (bound, assigned) = (survey::bound(parts.iter().copied()), survey::assigned(code));
-        let inner = &bound | &assigned;
-        let (mut own, mut original) =
-            (Survey::new(self.program, &inner), Survey::new(self.program, &inner));
+        let totals = self.totals(code);
+        let inner = &(&bound | &assigned) - &totals;
+        let (mut own, mut original) = (self.survey(&inner, is_lazy), self.survey(&inner, is_lazy));
         (0..).zip(&parts).for_each(|(at, part)| _ = own.admits(part, at < code.len()));
         code.iter().for_each(|part| _ = original.admits(part, true));
 
         let locals: Vec<_> = own.outer.union(&(&assigned - &bound)).copied().collect();
-        let mut args: Vec<_> = locals.iter().map(|&id| self.local(id)).collect();
+        let gains = &totals - &original.outer;
+        let start = |id: &LocalId| if gains.contains(id) { Arg::Int(0) } else { self.local(*id) };
+        let mut args: Vec<_> = locals.iter().map(start).collect();
         // The code takes these as they are, so that what went into them is no longer live.
         for &reading in &original.readings {
             let value = self.expr(reading);
@@ -226,6 +304,8 @@ impl<'a> Builder<'a> {
         let later = own.readings[original.readings.len()..].iter().map(|&it| it.clone()).collect();
         args.extend(self.exprs(self.image.rewritten.push_get(later)));
         let readings = own.readings.iter().map(|it| address(it)).collect();
-        self.value(Op::Pools(Arc::new(Region { statements, questions, locals, readings })), args)
+        let rolls = parts.iter().any(|it| self.may_roll(it));
+        let region = Region { statements, questions, locals, readings, rolls, is_lazy };
+        (self.value(Op::Pools(Arc::new(region)), args), gains)
     }
 }

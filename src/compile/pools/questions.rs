@@ -5,7 +5,7 @@
 //! region that is read in any other way is needed whole.
 
 use super::Question;
-use super::survey::{self, Locals, Survey, is_list};
+use super::survey::{self, Locals, is_list};
 use crate::check::Footprint;
 use crate::check::typed::{Builtin, Comparison, Conduct, Expr, ExprKind, LocalId, Place, Type};
 use crate::compile::builder::Builder;
@@ -31,11 +31,12 @@ struct Asking<'s, 'a> {
 
 impl Builder<'_> {
     /// Rewrites the statements `after` a region, which has `declared` and `changed` some locals.
-    /// Gives their questions, and the declared locals that they need whole.
+    /// Gives their questions, and the declared locals that they need whole. The region may not know
+    /// what its `totals` come to, so no question reads them.
     pub(super) fn questions(
         &self,
         declared: &Locals,
-        changed: &Locals,
+        (changed, totals): (&Locals, &Locals),
         answers: LocalId,
         after: &mut [Expr],
     ) -> (Vec<Question>, Locals) {
@@ -50,7 +51,7 @@ impl Builder<'_> {
             answers,
             questions: Vec::new(),
             needed: Locals::new(),
-            stale: Locals::new(),
+            stale: totals.clone(),
             has_changed: false,
             when: Vec::new(),
             is_in_loop: false,
@@ -83,7 +84,7 @@ impl Asking<'_, '_> {
     fn askable(&self, expr: &Expr) -> Option<bool> {
         let (builder, bound) = (self.builder, survey::bound([expr]));
         let inner = &self.inner | &bound;
-        let mut survey = Survey::new(builder.program, &inner);
+        let mut survey = builder.survey(&inner, false);
         let fits = survey.admits(expr, false)
             && survey::assigned([expr]).is_subset(&bound)
             && (&survey::mentioned([expr]) - &bound).is_disjoint(&self.stale);

@@ -7,8 +7,10 @@ use rustc_hash::FxHashSet;
 
 use crate::check::Footprint;
 use crate::check::typed::{
-    Builtin, Context, Expr, ExprKind, FunctionId, LocalId, Member, Parameter, Place, Program, Type,
+    Assign, Builtin, Context, Expr, ExprKind, FunctionId, LocalId, Member, Parameter, Place,
+    Program, Type,
 };
+use crate::compile::builder::Builder;
 
 pub(super) type Locals = BTreeSet<LocalId>;
 
@@ -20,6 +22,10 @@ pub(super) struct Survey<'s, 'e> {
     pub outer: Locals,
     pub readings: Vec<&'e Expr>,
     pub looks_up: bool,
+    /// Whether a list that is held must be an input itself, and no mere part of a reading.
+    is_lazy: bool,
+    /// Whether there is only one event that the code can be answering.
+    knows_event: bool,
     functions: FxHashSet<FunctionId>,
     /// Whether a function is being surveyed, whose locals are its own.
     is_called: bool,
@@ -28,6 +34,18 @@ pub(super) struct Survey<'s, 'e> {
 
 pub(super) fn is_list(ty: &Type) -> bool {
     matches!(ty, Type::List(_))
+}
+
+/// Whether it reads a list from where one can be kept.
+pub(super) fn is_held(expr: &Expr) -> bool {
+    use ExprKind as K;
+    is_list(&expr.ty)
+        && (matches!(expr.kind, K::Local(_) | K::Context(_) | K::Read(_) | K::Base(_))
+            || is_of_event(expr))
+}
+
+fn is_of_event(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Item(of, _) if matches!(of.ty, Type::Event(_)))
 }
 
 fn gather<'e>(
@@ -60,17 +78,51 @@ pub(super) fn assigned<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> Locals 
     gather(exprs, assignee)
 }
 
+/// The `int`s from outside that some statements only add to, and do not read once they have begun to.
+pub(super) fn totals(statements: &[Expr]) -> Locals {
+    let mut totals = &assigned(statements) - &bound(statements);
+    let mut begun = Locals::new();
+    for statement in statements {
+        begun.extend(assigned([statement]));
+        statement.walk(&mut |it| match &it.kind {
+            ExprKind::Local(id) if begun.contains(id) => _ = totals.remove(id),
+            ExprKind::Assign(_, operator, amount)
+                if let Some(id) = assignee(&it.kind)
+                    && (*operator == Assign::Set || amount.ty != Type::Int) =>
+            {
+                totals.remove(&id);
+            }
+            _ => {}
+        });
+    }
+    totals
+}
+
 /// The locals that some code reads or assigns.
 pub(super) fn mentioned<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> Locals {
     gather(exprs, |kind| if let ExprKind::Local(id) = kind { Some(*id) } else { assignee(kind) })
 }
 
-impl<'s, 'e> Survey<'s, 'e> {
-    pub(super) fn new(program: &'e Program, inner: &'s Locals) -> Self {
+impl<'a> Builder<'a> {
+    pub(super) fn survey<'s>(&self, inner: &'s Locals, is_lazy: bool) -> Survey<'s, 'a> {
         let (outer, readings, looks_up, functions, is_called, is_in_loop) = Default::default();
-        Self { program, inner, outer, readings, looks_up, functions, is_called, is_in_loop }
+        let (program, knows_event) = (self.program, self.power.is_none());
+        Survey {
+            program,
+            inner,
+            outer,
+            readings,
+            looks_up,
+            is_lazy,
+            knows_event,
+            functions,
+            is_called,
+            is_in_loop,
+        }
     }
+}
 
+impl<'e> Survey<'_, 'e> {
     /// Whether a region can hold an expression. `is_sure` if it is evaluated on every path.
     pub(super) fn admits(&mut self, expr: &'e Expr, is_sure: bool) -> bool {
         use ExprKind as K;
@@ -80,7 +132,7 @@ impl<'s, 'e> Survey<'s, 'e> {
             _ if is_sure && self.is_settled(expr) && self.admits_reading(expr, true) => {
                 return true;
             }
-            K::Assign(..) if assignee(&expr.kind).is_some_and(|id| self.local(id)) => true,
+            K::Assign(..) if assignee(&expr.kind).is_some() => true,
             // A reading can be of a counter, which a lookup cannot.
             _ if self.reads_play(expr) && self.admits_reading(expr, is_sure) => return true,
             K::Read(_)
@@ -146,7 +198,7 @@ impl<'s, 'e> Survey<'s, 'e> {
                 footprint.statuses || !footprint.attributes.is_empty()
             }
             K::Read(_) | K::Has { .. } | K::Stacks { .. } | K::Context(_) => true,
-            _ => false,
+            _ => is_of_event(expr),
         }
     }
 
@@ -196,11 +248,13 @@ impl<'s, 'e> Survey<'s, 'e> {
                 )
                 || matches!(it.kind, K::Break | K::Skip | K::Fail(_) | K::Assign(..) | K::Broken)
         };
-        if self.is_called || expr.ty == Type::Nothing || expr.any(is_odd) {
+        let hides_list = self.is_lazy && !is_held(expr) && expr.any(is_held);
+        if self.is_called || expr.ty == Type::Nothing || expr.any(is_odd) || hides_list {
             return false;
         }
-        let may_be_missing = |it: &Expr| {
-            matches!(it.kind, K::Context(Context::Event(..) | Context::Member(Member::Choice(_))))
+        let may_be_missing = |it: &Expr| match it.kind {
+            K::Context(Context::Event(..)) => !self.knows_event,
+            _ => matches!(it.kind, K::Context(Context::Member(Member::Choice(_)))),
         };
         let footprint = Footprint::of_expr(self.program, expr);
         let fits = !(footprint.rolls || footprint.asks || footprint.changes || footprint.refuses)

@@ -3,11 +3,10 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::rc::Rc;
 
-use indexmap::Equivalent;
 use smallvec::SmallVec;
 
+use super::store::Store;
 use crate::FxIndexMap;
 
 /// Beyond this, a number or a chain of gates is left to the interpreter.
@@ -39,13 +38,6 @@ pub(super) enum Kind {
     Choice,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct Gate(Kind, Rc<[Wire]>);
-
-/// A gate that is looked for, and may not be needed.
-#[derive(Hash)]
-struct Probe<'w>(Kind, &'w [Wire]);
-
 #[derive(Clone, Copy)]
 pub(super) struct Facts {
     low: i32,
@@ -66,7 +58,7 @@ pub(super) struct Group {
 }
 
 pub(crate) struct Circuit {
-    gates: FxIndexMap<Gate, Facts>,
+    pub(super) gates: Store,
     pub(super) groups: Vec<Group>,
     /// The group of each variable.
     group_of: Vec<u32>,
@@ -74,20 +66,17 @@ pub(crate) struct Circuit {
     pub has_overflowed: bool,
     /// In about nanoseconds.
     pub effort: u64,
+    /// Room to work in, which is kept from one gate to the next.
+    spare_terms: Terms,
+    spare_wires: Vec<Wire>,
 }
 
-type Terms = SmallVec<[(u32, i64); 24]>;
+type Terms = Vec<(u32, i64)>;
 
 impl Hash for Wire {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(u64::from(self.gate) << 32 | u64::from(self.offset as u32));
-    }
-}
-
-impl Equivalent<Gate> for Probe<'_> {
-    fn equivalent(&self, gate: &Gate) -> bool {
-        self.0 == gate.0 && *self.1 == *gate.1
     }
 }
 
@@ -116,10 +105,10 @@ pub(super) fn bit(group: usize) -> u64 {
 
 impl Default for Circuit {
     fn default() -> Self {
-        let mut gates = FxIndexMap::default();
-        let facts = Facts { low: 0, high: 0, depth: 0, first: u32::MAX, groups: 0 };
-        gates.insert(Gate(Kind::Zero, Rc::new([])), facts);
-        Self { gates, groups: Vec::new(), group_of: Vec::new(), has_overflowed: false, effort: 0 }
+        let gates = Store::new(Facts { low: 0, high: 0, depth: 0, first: u32::MAX, groups: 0 });
+        let (groups, group_of, has_overflowed, effort, spare_terms, spare_wires) =
+            Default::default();
+        Self { gates, groups, group_of, has_overflowed, effort, spare_terms, spare_wires }
     }
 }
 
@@ -130,13 +119,12 @@ impl Circuit {
 
     #[inline]
     pub(super) fn facts(&self, gate: u32) -> &Facts {
-        &self.gates[gate as usize]
+        self.gates.facts(gate)
     }
 
     #[inline]
-    pub(super) fn gate(&self, gate: u32) -> (Kind, &Rc<[Wire]>) {
-        let (Gate(kind, inputs), _) = self.gates.get_index(gate as usize).expect("a gate");
-        (*kind, inputs)
+    pub(super) fn gate(&self, gate: u32) -> (Kind, &[Wire]) {
+        (self.gates.kind(gate), self.gates.inputs(gate))
     }
 
     pub(super) fn group_of(&self, variable: u32) -> usize {
@@ -172,7 +160,7 @@ impl Circuit {
         self.group_of.push(group as u32);
         let facts = Facts { low: 0, high: self.narrow(most), depth: 0, first, groups: bit(group) };
         self.effort += 80;
-        Wire::of(self.gates.insert_full(Gate(Kind::Count(first), Rc::new([])), facts).0 as u32)
+        Wire::of(self.gates.push(Kind::Count(first), &[], facts))
     }
 
     /// The variables of the next source. They add up to `size`, which is from 0 to `most` whatever
@@ -210,15 +198,33 @@ impl Circuit {
         self.groups.first().is_some_and(|group| group.whole.is_some())
     }
 
+    /// A gate that has these bounds, and so may be a constant.
+    #[inline]
     fn intern(&mut self, kind: Kind, inputs: &[Wire], (low, high): (i64, i64)) -> Wire {
-        self.effort += 30 + 10 * inputs.len() as u64;
+        if low == high { self.number(low) } else { self.found(kind, inputs, |_| (low, high)) }
+    }
+
+    /// The same, if the bounds are worth working out only for a new gate.
+    #[inline]
+    fn found(
+        &mut self,
+        kind: Kind,
+        inputs: &[Wire],
+        bounds: impl FnOnce(&Self) -> (i64, i64),
+    ) -> Wire {
+        self.effort += 25 + 6 * inputs.len() as u64;
+        let absent = match self.gates.find(kind, inputs) {
+            Ok(gate) => return Wire::of(gate),
+            Err(absent) => absent,
+        };
+        let (low, high) = bounds(self);
         if low == high {
             return self.number(low);
         }
-        if let Some(gate) = self.gates.get_index_of(&Probe(kind, inputs)) {
-            return Wire::of(gate as u32);
-        }
-        if let Some(table) = (kind != Kind::Sum).then(|| self.tabulated(kind, inputs)).flatten() {
+        if kind != Kind::Sum
+            && self.is_whole()
+            && let Some(table) = self.tabulated(kind, inputs)
+        {
             return table;
         }
         let (low, high) = (self.narrow(low), self.narrow(high));
@@ -229,8 +235,8 @@ impl Circuit {
             facts.groups |= input.groups;
         }
         self.has_overflowed |= facts.depth > DEEPEST;
-        self.effort += 80;
-        Wire::of(self.gates.insert_full(Gate(kind, inputs.into()), facts).0 as u32)
+        self.effort += 60;
+        Wire::of(self.gates.insert(absent, kind, inputs, facts))
     }
 
     /// The gate of that kind on other inputs. For a sum, use `sum`.
@@ -248,7 +254,7 @@ impl Circuit {
 
     /// The group of a gate that is a variable.
     pub(super) fn counted(&self, gate: u32) -> Option<usize> {
-        let Kind::Count(variable) = self.gate(gate).0 else { return None };
+        let Kind::Count(variable) = self.gates.kind(gate) else { return None };
         Some(self.group_of(variable))
     }
 
@@ -294,44 +300,66 @@ impl Circuit {
     }
 
     /// A sum's gates in order, each once with its coefficient, and its constant.
-    #[inline]
     pub(super) fn terms(&self, parts: impl IntoIterator<Item = (Wire, i64)>) -> (Terms, i64) {
-        let (mut terms, mut constant) = (Terms::new(), 0i64);
+        let mut terms = Terms::new();
+        let constant = self.gather(parts, &mut terms);
+        (terms, constant)
+    }
+
+    /// The same, into some room.
+    #[inline]
+    fn gather(&self, parts: impl IntoIterator<Item = (Wire, i64)>, terms: &mut Terms) -> i64 {
+        let mut constant = 0i64;
+        terms.clear();
         for (wire, times) in parts {
             constant = constant.saturating_add(times.saturating_mul(wire.offset.into()));
             let scaled = |it: &Wire| (it.gate, times.saturating_mul(it.offset.into()));
-            match self.gate(wire.gate) {
-                (Kind::Zero, _) => {}
-                (Kind::Sum, inner) => terms.extend(inner.iter().map(scaled)),
+            match self.gates.kind(wire.gate) {
+                _ if times == 0 => {}
+                Kind::Zero => {}
+                Kind::Sum => terms.extend(self.gates.inputs(wire.gate).iter().map(scaled)),
                 _ => terms.push((wire.gate, times)),
             }
         }
-        terms.sort_unstable_by_key(|&(gate, _)| gate);
-        terms.dedup_by(|later, first| {
-            let is_same = later.0 == first.0;
-            first.1 = first.1.saturating_add(if is_same { later.1 } else { 0 });
-            is_same
-        });
-        terms.retain(|(_, times)| *times != 0);
-        (terms, constant)
+        if !terms.is_sorted_by(|a, b| a.0 < b.0) {
+            terms.sort_unstable_by_key(|&(gate, _)| gate);
+            terms.dedup_by(|later, first| {
+                let is_same = later.0 == first.0;
+                first.1 = first.1.saturating_add(if is_same { later.1 } else { 0 });
+                is_same
+            });
+            terms.retain(|(_, times)| *times != 0);
+        }
+        constant
     }
 
     /// Each wire times its number, added up.
     pub(crate) fn sum(&mut self, parts: impl IntoIterator<Item = (Wire, i64)>) -> Wire {
-        let (terms, constant) = self.terms(parts);
-        let total = match terms[..] {
+        let mut terms = std::mem::take(&mut self.spare_terms);
+        let constant = self.gather(parts, &mut terms);
+        let total = self.sum_of_terms(&terms);
+        self.spare_terms = terms;
+        self.plus(total, constant)
+    }
+
+    fn sum_of_terms(&mut self, terms: &[(u32, i64)]) -> Wire {
+        match *terms {
             [] => Wire::ZERO,
-            _ if let Some(shorter) = self.is_whole().then(|| self.factored(&terms)).flatten() => {
+            _ if let Some(shorter) = self.is_whole().then(|| self.factored(terms)).flatten() => {
                 self.sum(shorter)
             }
             [(gate, 1)] => Wire::of(gate),
             _ => {
-                let term = |&(gate, times): &_| Wire { gate, offset: self.narrow(times) };
-                let inputs: SmallVec<[Wire; 24]> = terms.iter().map(term).collect();
-                self.intern(Kind::Sum, &inputs, self.sum_bounds(&inputs))
+                let mut inputs = std::mem::take(&mut self.spare_wires);
+                inputs.clear();
+                inputs.extend(
+                    terms.iter().map(|&(gate, times)| Wire { gate, offset: self.narrow(times) }),
+                );
+                let total = self.found(Kind::Sum, &inputs, |this| this.sum_bounds(&inputs));
+                self.spare_wires = inputs;
+                total
             }
-        };
-        self.plus(total, constant)
+        }
     }
 
     /// The same sum in fewer terms, if it counts all of a source or has two terms on one condition.
@@ -453,6 +481,17 @@ impl Circuit {
                 let is_more = self.at_least(wire, 1);
                 self.not(is_more)
             }
+            // Which of some numbers is chosen is settled sooner than the number is.
+            _ if let (Kind::Choice, &[condition, then, otherwise]) = self.gate(wire.gate)
+                && then.gate == 0
+                && self.is_whole() =>
+            {
+                let [then, otherwise] = [then, otherwise].map(|side| {
+                    let side = self.plus(side, wire.offset.into());
+                    self.is_zero(side)
+                });
+                self.choice(condition, then, otherwise)
+            }
             _ => self.intern(Kind::IsZero, &[wire], (0, 1)),
         }
     }
@@ -467,17 +506,25 @@ impl Circuit {
 
     /// The highest or the lowest of at least one wire.
     pub(crate) fn extreme(&mut self, is_highest: bool, wires: &[Wire]) -> Wire {
-        let (kind, sign) = if is_highest { (Kind::Highest, 1) } else { (Kind::Lowest, -1) };
-        let mut rivals = SmallVec::<[Wire; 24]>::new();
+        let mut rivals = std::mem::take(&mut self.spare_wires);
+        rivals.clear();
+        let kind = if is_highest { Kind::Highest } else { Kind::Lowest };
         for &wire in wires {
-            match self.gate(wire.gate) {
-                (inner, inputs) if inner == kind => {
-                    let inputs = inputs.clone();
-                    rivals.extend(inputs.iter().map(|&it| self.plus(it, wire.offset.into())));
-                }
-                _ => rivals.push(wire),
+            if self.gates.kind(wire.gate) != kind {
+                rivals.push(wire);
+                continue;
             }
+            let places = self.gates.places(wire.gate);
+            rivals.extend(places.map(|at| self.plus(self.gates.input(at), wire.offset.into())));
         }
+        let best = self.best(kind, &mut rivals);
+        self.spare_wires = rivals;
+        best
+    }
+
+    /// The same, of rivals that are not of that kind themselves.
+    fn best(&mut self, kind: Kind, rivals: &mut Vec<Wire>) -> Wire {
+        let (is_highest, sign) = if kind == Kind::Highest { (true, 1) } else { (false, -1) };
         // The worst and the best that a rival can do, with more being better.
         let reach = |this: &Self, wire: Wire| match this.bounds(wire) {
             (low, high) if is_highest => (low, high),
@@ -497,7 +544,7 @@ impl Circuit {
         let shift = i64::from(rivals[0].offset);
         rivals.iter_mut().for_each(|wire| *wire = self.plus(*wire, -shift));
         let (low, high) = if is_highest { (sure, best) } else { (-best, -sure) };
-        let shifted = self.intern(kind, &rivals, (low - shift, high - shift));
+        let shifted = self.intern(kind, rivals, (low - shift, high - shift));
         self.plus(shifted, shift)
     }
 

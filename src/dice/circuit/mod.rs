@@ -8,9 +8,11 @@
 
 mod absorb;
 mod gates;
+mod join;
 mod schedule;
 mod solve;
 mod source;
+mod store;
 mod substitution;
 
 pub(crate) use gates::{Circuit, Wire};

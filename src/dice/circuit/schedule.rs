@@ -70,13 +70,14 @@ pub(super) struct Forest {
     order: Order,
 }
 
-struct Columns {
+#[derive(Default)]
+pub(super) struct Columns {
     is_needed: Vec<bool>,
-    by_gate: FxHashMap<u32, Column>,
+    pub by_gate: FxHashMap<u32, Column>,
 }
 
 impl Columns {
-    fn need(&mut self, circuit: &Circuit, root: Wire) {
+    pub(super) fn need(&mut self, circuit: &Circuit, root: Wire) {
         self.is_needed.resize(circuit.len(), false);
         let mut pending = vec![root.gate];
         while let Some(gate) = pending.pop() {
@@ -107,11 +108,12 @@ impl Forest {
         outputs: &[Wire],
         order: Order,
     ) -> Self {
-        let mut columns = Columns { is_needed: Vec::new(), by_gate: FxHashMap::default() };
+        let mut columns = Columns::default();
         outputs.iter().for_each(|&output| columns.need(circuit, output));
         // A source's size and stock are among the sums that tell earlier sources' faces apart.
         let mut split = Vec::new();
-        for (at, source) in sources.iter().enumerate().rev() {
+        for (at, source) in sources.iter().enumerate().rev().filter(|(_, it)| it.size != Wire::ZERO)
+        {
             let classes = classes(circuit, &mut columns, at, source, order);
             if classes.iter().any(|(column, _)| !column.is_empty()) {
                 let stocks = classes.iter().map(|(_, class)| class.stock);
@@ -180,7 +182,7 @@ impl Forest {
             (self.classes[at].chain, self.chains[chain].top) = (chain, at);
         }
         for &(top, at) in tops {
-            let (source, most) = (&sources[at], circuit.groups[at].most);
+            let (source, most) = (&sources[at], sources[at].most(circuit, at));
             let chain = &mut self.chains[self.classes[top].chain];
             chain.size = circuit.add(chain.size, source.size);
             chain.starting += most;

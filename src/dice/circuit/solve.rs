@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 
 use super::absorb::absorb;
 use super::gates::{Circuit, Wire, bit};
+use super::join::join;
 use super::schedule::{Forest, Order};
 use super::substitution::{Change, Substitution};
 use super::{Source, Supply};
@@ -96,6 +97,7 @@ fn race<W: Weight>(
     outputs: &[Wire],
     allowance: u64,
 ) -> Result<DiceOdds<Vec<i64>, W>, TooLarge> {
+    let sources = &join(circuit, sources, outputs);
     let mut entrants: Vec<(Order, u64, Option<Run<W>>)> =
         ORDERS.into_iter().map(|(order, handicap)| (order, handicap, None)).collect();
     while circuit.effort <= allowance && !circuit.has_overflowed {
@@ -416,9 +418,9 @@ fn denominators(
         return Err(TooLarge);
     }
     let (mut total, mut found, mut unread) = (UBig::ONE, UBig::ONE, UBig::ONE);
-    for (at, Source { supply, .. }) in sources.iter().enumerate() {
-        let (most, is_read) = (circuit.groups[at].most, forest.sources.binary_search(&at).is_ok());
-        let (all, followed, dice): (_, UBig, _) = match supply {
+    for (at, source) in sources.iter().enumerate() {
+        let (most, is_read) = (source.most(circuit, at), forest.sources.binary_search(&at).is_ok());
+        let (all, followed, dice): (_, UBig, _) = match &source.supply {
             Supply::Dice(die) => (die.total.clone(), die.each.iter().sum(), most as usize),
             Supply::Deck(_, cards) => (deals(*cards, most), deals(*cards, most), 1),
         };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 
-use super::Wire;
+use super::{Circuit, Wire};
 use crate::dice::Weight;
 
 /// Some like dice, or one deal from a deck.
@@ -29,6 +29,13 @@ pub(crate) struct Ways {
     pub each: Vec<UBig>,
     /// More than their sum, if explosions were cut off.
     pub total: UBig,
+}
+
+impl Source {
+    /// The most dice or cards, given its place among a circuit's sources.
+    pub(super) fn most(&self, circuit: &Circuit, at: usize) -> i64 {
+        self.size.constant().unwrap_or(circuit.groups[at].most)
+    }
 }
 
 impl Ways {

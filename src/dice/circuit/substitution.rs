@@ -1,7 +1,5 @@
 //! Putting a value in the place of some of a circuit's variables.
 
-use smallvec::SmallVec;
-
 use super::gates::{Circuit, Kind, Wire, bit};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,11 +18,14 @@ pub(super) struct Substitution {
     stamp: u32,
     /// By gate: a sum without its first term, which is the same whatever value is revealed.
     tails: Vec<Option<Wire>>,
+    /// The new inputs of the gates that are being rebuilt, innermost last.
+    inputs: Vec<Wire>,
 }
 
 impl Substitution {
     pub(super) fn new() -> Self {
-        Self { change: Change::Exhaust(0), results: Vec::new(), stamp: 1, tails: Vec::new() }
+        let (results, tails, inputs) = Default::default();
+        Self { change: Change::Exhaust(0), results, stamp: 1, tails, inputs }
     }
 
     pub(super) fn start(&mut self, change: Change) {
@@ -53,50 +54,88 @@ impl Substitution {
     }
 
     fn rebuild(&mut self, circuit: &mut Circuit, gate: u32) -> Wire {
-        let (kind, inputs) = circuit.gate(gate);
-        let inputs = inputs.clone();
+        let (kind, start) = (circuit.gates.kind(gate), self.inputs.len());
         let result = match (kind, self.change) {
             (Kind::Count(_), Change::Reveal(_, value)) => Wire::small(value),
             (Kind::Count(variable), Change::Exhaust(group)) => {
                 if circuit.group_of(variable) == group { Wire::ZERO } else { Wire::of(gate) }
             }
-            (Kind::Sum, _) => self.sum(circuit, gate, &inputs),
-            (Kind::Choice, _) => match self.apply(circuit, inputs[0]) {
-                Wire::ZERO => self.apply(circuit, inputs[2]),
-                Wire::ONE => self.apply(circuit, inputs[1]),
-                condition => {
-                    let [then, otherwise] = [1, 2].map(|at| self.apply(circuit, inputs[at]));
-                    circuit.choice(condition, then, otherwise)
+            (Kind::Sum, _) => self.sum(circuit, gate),
+            (Kind::Choice, _) => {
+                let inputs: [_; 3] = std::array::from_fn(|at| circuit.gates.inputs(gate)[at]);
+                match self.apply(circuit, inputs[0]) {
+                    Wire::ZERO => self.apply(circuit, inputs[2]),
+                    Wire::ONE => self.apply(circuit, inputs[1]),
+                    condition => {
+                        let [then, otherwise] = [1, 2].map(|at| self.apply(circuit, inputs[at]));
+                        circuit.choice(condition, then, otherwise)
+                    }
                 }
-            },
-            _ => {
-                let inputs: SmallVec<[_; 8]> =
-                    inputs.iter().map(|&input| self.apply(circuit, input)).collect();
-                circuit.build(kind, &inputs)
             }
+            _ => self.other(circuit, gate, kind),
         };
-        self.results.resize(circuit.len(), (0, Wire::ZERO));
-        self.results[gate as usize] = (self.stamp, result);
+        self.inputs.truncate(start);
+        *slot(&mut self.results, gate, (0, Wire::ZERO)) = (self.stamp, result);
         result
     }
 
-    fn sum(&mut self, circuit: &mut Circuit, gate: u32, terms: &[Wire]) -> Wire {
-        let part = |term: &Wire| (Wire::of(term.gate), i64::from(term.offset));
-        if let Change::Reveal(_, value) = self.change {
-            self.tails.resize(circuit.len(), None);
-            let tail = &self.tails[gate as usize];
-            if tail.is_some()
-                || matches!(circuit.gate(terms[0].gate).0, Kind::Count(_))
-                    && !terms[1..].iter().any(|term| self.touches(circuit, term.gate))
-            {
-                let tail = tail.unwrap_or_else(|| circuit.sum(terms[1..].iter().map(part)));
-                self.tails[gate as usize] = Some(tail);
-                return circuit.plus(tail, i64::from(value) * i64::from(terms[0].offset));
+    fn other(&mut self, circuit: &mut Circuit, gate: u32, kind: Kind) -> Wire {
+        // One input may settle it, as a false one does an `and`, and spare the rebuilding of the rest.
+        let decisive = match (kind, circuit.bounds(Wire::of(gate))) {
+            (Kind::Lowest, (bound, _)) | (Kind::Highest, (_, bound)) => Some(bound),
+            _ => None,
+        };
+        let start = self.inputs.len();
+        for place in circuit.gates.places(gate) {
+            let input = self.apply(circuit, circuit.gates.input(place));
+            if decisive.is_some() && input.constant() == decisive {
+                return input;
             }
+            self.inputs.push(input);
         }
-        let changed = |(wire, times)| (self.apply(circuit, wire), times);
-        let parts: SmallVec<[_; 24]> = terms.iter().map(part).map(changed).collect();
-        circuit.effort += 10 * parts.len() as u64;
-        circuit.sum(parts)
+        circuit.build(kind, &self.inputs[start..])
     }
+
+    fn sum(&mut self, circuit: &mut Circuit, gate: u32) -> Wire {
+        let (places, start) = (circuit.gates.places(gate), self.inputs.len());
+        let first = circuit.gates.input(places.start);
+        if let Change::Reveal(_, value) = self.change
+            && let Some(tail) = self.tail(circuit, gate)
+        {
+            return circuit.plus(tail, i64::from(value) * i64::from(first.offset));
+        }
+        circuit.effort += 8 * places.len() as u64;
+        for place in places {
+            let term = circuit.gates.input(place);
+            let new = self.apply(circuit, Wire::of(term.gate));
+            self.inputs.extend([new, Wire::small(term.offset)]);
+        }
+        circuit.sum(self.inputs[start..].chunks_exact(2).map(|it| (it[0], it[1].offset.into())))
+    }
+
+    /// The rest of a sum, if the revealed variable is its first term and is in no other.
+    fn tail(&mut self, circuit: &mut Circuit, gate: u32) -> Option<Wire> {
+        let (first, rest) = circuit.gates.inputs(gate).split_first()?;
+        circuit.counted(first.gate)?;
+        if let Some(&Some(tail)) = self.tails.get(gate as usize) {
+            return Some(tail);
+        }
+        if rest.iter().any(|term| self.touches(circuit, term.gate)) {
+            return None;
+        }
+        let start = self.inputs.len();
+        self.inputs.extend(rest);
+        let tail =
+            circuit.sum(self.inputs.drain(start..).map(|it| (Wire::of(it.gate), it.offset.into())));
+        Some(*slot(&mut self.tails, gate, None).insert(tail))
+    }
+}
+
+/// A gate's place in a table, which grows to have one.
+#[inline]
+fn slot<T: Clone>(table: &mut Vec<T>, gate: u32, blank: T) -> &mut T {
+    if table.len() <= gate as usize {
+        table.resize(gate as usize + 64, blank);
+    }
+    &mut table[gate as usize]
 }

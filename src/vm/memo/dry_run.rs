@@ -361,6 +361,10 @@ impl<'a> Machine<'a> {
             | Op::Parts
             | Op::Arm
             | Op::IfArmed
+            | Op::Pools(_)
+            | Op::Multiset
+            | Op::UnlessDefers
+            | Op::UnlessDeferred
             | Op::Running
             | Op::Opponent
             | Op::Natural

@@ -128,6 +128,7 @@ impl Tracer<'_> {
             let is_due = self.circuit.at_least(times, pass);
             self.spend(30)?;
             self.only_if(is_due, |this| this.value(body))?;
+            self.end_pass();
         }
         Ok(())
     }
@@ -162,7 +163,7 @@ impl Tracer<'_> {
             None => self.listed(list).and_then(|list| {
                 self.one_by_one(list)?.into_iter().try_for_each(|(value, is_there)| {
                     self.frame.set(item, value);
-                    self.only_if(is_there, |this| this.value(body))
+                    self.only_if(is_there, |this| this.value(body)).map(|()| self.end_pass())
                 })
             }),
         };

@@ -5,20 +5,31 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use dashu_int::UBig;
+use rustc_hash::FxHashMap;
 
 use super::dice::ranks;
 use super::symbol::{Order, Runs, Symbol};
 use super::tracer::{Halt, Traced, Tracer};
 use crate::dice::circuit::{Source, Supply, Ways, Wire};
+use crate::vm::Value;
 
 #[derive(Default)]
 pub(super) struct Deals {
-    /// For each deal of a known size, the hands that it has been cut into, with their places from 0.
-    hands: Vec<Vec<(Range<i64>, Runs)>>,
+    all: Vec<Deal>,
     /// The lists that are a stretch of one, just as it was dealt.
     stretches: Vec<(Rc<Runs>, Stretch)>,
     /// What is known to be at least 0, though its bounds may not show it: the cards left after a deal.
     pub remainders: Vec<Wire>,
+}
+
+/// A known number of cards in order, with their places from 0.
+enum Deal {
+    /// The hands that it has been cut into.
+    Hands(Vec<(Range<i64>, Runs)>),
+    /// One stretch or the other.
+    Either(Wire, [Stretch; 2]),
+    /// With what has been made of each card.
+    Mapped(Stretch, Rc<FxHashMap<Value, Value>>),
 }
 
 #[derive(Clone)]
@@ -45,17 +56,75 @@ impl Tracer<'_> {
         let Some(size @ 2..) = wanted.constant().filter(|&size| size == hand.fewest) else {
             return Ok(hand.into());
         };
-        self.deals.hands.push(vec![(0..size, hand)]);
-        self.part_of(&Stretch { deal: self.deals.hands.len() - 1, places: 0..size }, 0..size)
+        self.dealt(Deal::Hands(vec![(0..size, hand)]), size)
+    }
+
+    fn dealt(&mut self, deal: Deal, size: i64) -> Traced<Symbol> {
+        self.deals.all.push(deal);
+        self.part_of(&Stretch { deal: self.deals.all.len() - 1, places: 0..size }, 0..size)
+    }
+
+    /// One list or the other, if both are stretches of one length.
+    pub(super) fn either_deal(
+        &mut self,
+        condition: Wire,
+        sides: [&Symbol; 2],
+    ) -> Option<Traced<Symbol>> {
+        let sides = [self.deals.stretch_of(sides[0])?, self.deals.stretch_of(sides[1])?];
+        let [size, other] = sides.each_ref().map(|it| it.places.end - it.places.start);
+        (size == other).then(|| self.dealt(Deal::Either(condition, sides), size))
+    }
+
+    /// If a list is a stretch, and each of its runs has been `made` into a known card: the new stretch.
+    pub(super) fn mapped_deal(&mut self, list: &Symbol, made: &Runs) -> Option<Traced<Symbol>> {
+        let (whole, Symbol::List(list)) = (self.deals.stretch_of(list)?, list) else { return None };
+        let pair = |(old, new): (&(Symbol, Wire), &(Symbol, Wire))| {
+            old.0.known().zip(new.0.known()).filter(|_| old.1 == new.1)
+        };
+        let map: FxHashMap<_, _> =
+            list.runs.iter().zip(&made.runs).map(pair).collect::<Option<_>>()?;
+        let size = whole.places.end - whole.places.start;
+        (list.runs.len() == made.runs.len())
+            .then(|| self.dealt(Deal::Mapped(whole, map.into()), size))
+    }
+
+    /// The cards at some places of a deal, in any order.
+    fn cards(&mut self, deal: usize, places: Range<i64>) -> Traced<Vec<(Symbol, Wire)>> {
+        self.cut(deal, places.start)?;
+        self.cut(deal, places.end)?;
+        let within = |this: &mut Self, whole: &Stretch| {
+            let start = whole.places.start;
+            this.cards(whole.deal, start + places.start..start + places.end)
+        };
+        let mut runs = Vec::new();
+        match &self.deals.all[deal] {
+            Deal::Hands(hands) => {
+                let hands = hands.iter().filter(|(it, _)| places.contains(&it.start));
+                runs.extend(hands.flat_map(|(_, hand)| hand.runs.iter().cloned()));
+            }
+            &Deal::Either(condition, ref sides) => {
+                for (side, taken) in
+                    sides.clone().iter().zip([condition, self.circuit.not(condition)])
+                {
+                    for (card, times) in within(self, side)? {
+                        runs.push((card, self.circuit.choice(taken, times, Wire::ZERO)));
+                    }
+                }
+            }
+            Deal::Mapped(whole, map) => {
+                let (whole, map) = (whole.clone(), map.clone());
+                for (card, times) in within(self, &whole)? {
+                    let made = card.known().and_then(|it| map.get(&it)).ok_or(Halt::Declined)?;
+                    runs.push((self.symbol(made.clone()), times));
+                }
+            }
+        }
+        self.spend(30 * runs.len()).map(|()| runs)
     }
 
     /// The cards at some places of a stretch, which are counted as in its deal.
     pub(super) fn part_of(&mut self, whole: &Stretch, places: Range<i64>) -> Traced<Symbol> {
-        self.cut(whole.deal, places.start)?;
-        self.cut(whole.deal, places.end)?;
-        let hands =
-            self.deals.hands[whole.deal].iter().filter(|(it, _)| places.contains(&it.start));
-        let runs = hands.flat_map(|(_, hand)| hand.runs.iter().cloned()).collect();
+        let runs = self.cards(whole.deal, places.clone())?;
         let fewest = places.end - places.start;
         let mut list = self.merged(Runs { runs, order: Order::Lost, fewest })?;
         list.order = if fewest > 1 { Order::Lost } else { Order::Listed };
@@ -75,7 +144,7 @@ impl Tracer<'_> {
 
     /// Makes a hand of a deal start at a place.
     fn cut(&mut self, deal: usize, place: i64) -> Traced<()> {
-        let hands = &self.deals.hands[deal];
+        let Deal::Hands(hands) = &self.deals.all[deal] else { return Ok(()) };
         let Some(at) = hands.iter().position(|(it, _)| it.start < place && place < it.end) else {
             return Ok(());
         };
@@ -83,8 +152,9 @@ impl Tracer<'_> {
         let size = self.circuit.number(place - places.start);
         let front = self.deal(hand.clone(), size)?;
         let back = self.difference(hand, front.clone())?;
-        self.deals.hands[deal]
-            .splice(at..=at, [(places.start..place, front), (place..places.end, back)]);
+        if let Deal::Hands(hands) = &mut self.deals.all[deal] {
+            hands.splice(at..=at, [(places.start..place, front), (place..places.end, back)]);
+        }
         Ok(())
     }
 

@@ -34,7 +34,7 @@ impl Tracer<'_> {
 
     /// The same list, with each item that one die decides in a run for each value. If `is_forced`,
     /// so is every other item.
-    fn spread(&mut self, list: Runs, is_forced: bool) -> Traced<Runs> {
+    pub(super) fn spread(&mut self, list: Runs, is_forced: bool) -> Traced<Runs> {
         let mut runs = Vec::with_capacity(list.runs.len());
         for (item, times) in list.runs {
             let is_split = match item {
@@ -128,7 +128,7 @@ impl Tracer<'_> {
     }
 
     /// Notes the mistake of a list's being shorter than this.
-    fn require(&mut self, list: &Runs, items: Wire) {
+    pub(super) fn require(&mut self, list: &Runs, items: Wire) {
         if self.circuit.bounds(items).1 > list.fewest {
             let length = self.length(list);
             let lack = self.circuit.subtract(items, length);
@@ -151,7 +151,7 @@ impl Tracer<'_> {
     }
 
     /// The item at a position, or the last item if the runs are too short.
-    fn nth(&mut self, list: &Runs, position: Wire) -> Traced<Symbol> {
+    pub(super) fn nth(&mut self, list: &Runs, position: Wire) -> Traced<Symbol> {
         let (mut beyond, mut candidates) =
             (self.circuit.subtract(Wire::ZERO, position), Vec::new());
         for (item, times) in &list.runs {
@@ -167,29 +167,6 @@ impl Tracer<'_> {
         candidates.into_iter().try_rfold(last, |later, (item, is_reached)| {
             self.select(is_reached, item.clone(), later)
         })
-    }
-
-    /// `max` or `min`.
-    fn best(&mut self, list: Runs, is_highest: bool) -> Traced<Symbol> {
-        self.require(&list, Wire::ONE);
-        let list = self.merged(list)?;
-        let Ok(wires) = list.runs.iter().map(|(item, _)| item.wire()).collect::<Traced<Vec<_>>>()
-        else {
-            let mut list = self.settled(Runs { order: Order::Descending, ..list })?;
-            if !is_highest {
-                list.runs.reverse();
-            }
-            return self.nth(&list, Wire::ONE);
-        };
-        let ends = wires.iter().map(|&wire| self.circuit.bounds(wire));
-        let worst = if is_highest { ends.map(|it| it.0).min() } else { ends.map(|it| it.1).max() };
-        let worst = self.circuit.number(worst.ok_or(Halt::Mistake)?);
-        let rival = |(wire, (_, times)): (Wire, &(Symbol, Wire))| {
-            let is_there = self.circuit.at_least(*times, 1);
-            self.circuit.choice(is_there, wire, worst)
-        };
-        let rivals: Vec<_> = wires.into_iter().zip(&list.runs).map(rival).collect();
-        Ok(Symbol::Int(self.circuit.extreme(is_highest, &rivals)))
     }
 
     /// The first or the last items, up to a number that is not negative.
@@ -268,6 +245,14 @@ impl Tracer<'_> {
     }
 
     pub(super) fn are_equal_lists(&mut self, left: &Symbol, right: &Symbol) -> Traced<Wire> {
+        for (list, other) in [(left, right), (right, left)] {
+            if let (Symbol::List(list), Symbol::Fixed(Value::List(items))) = (list, other)
+                && list.order == Order::Descending
+                && items.iter().all(is_plain)
+            {
+                return self.sorts_to(list, items);
+            }
+        }
         let [left, right] = [self.runs(left)?, self.runs(right)?];
         let [left, right] = [self.listed(left)?, self.listed(right)?];
         let lengths = [self.length(&left), self.length(&right)];
@@ -306,13 +291,18 @@ impl Tracer<'_> {
             return Ok(self.is_between(*value, first, last));
         }
         let list = self.value(list)?;
-        let (list, mut found) = (self.runs(&list)?, Vec::new());
+        let list = self.runs(&list)?;
+        let found = self.occurrences(list, item)?;
+        Ok(self.circuit.at_least(found, 1))
+    }
+
+    pub(super) fn occurrences(&mut self, list: Runs, item: &Symbol) -> Traced<Wire> {
+        let mut found = Vec::new();
         for (other, times) in self.merged(list)?.runs {
             let is_same = self.compare(Comparison::Equal, &other, item)?;
             found.push((self.circuit.choice(is_same, times, Wire::ZERO), 1));
         }
-        let found = self.circuit.sum(found);
-        Ok(self.circuit.at_least(found, 1))
+        Ok(self.circuit.sum(found))
     }
 
     pub(super) fn comprehension(&mut self, it: &Comprehension) -> Traced<Symbol> {
@@ -328,6 +318,12 @@ impl Tracer<'_> {
         };
         self.frame.set(it.local, Symbol::NOTHING);
         let made = made?;
+        if it.filter.is_none()
+            && !self.rolls(&it.item)
+            && let Some(deal) = self.mapped_deal(&over, &made)
+        {
+            return deal;
+        }
         Ok(Runs { fewest: if it.filter.is_some() { 0 } else { made.fewest }, ..made }.into())
     }
 
@@ -426,8 +422,7 @@ impl Tracer<'_> {
             }
             (Builtin::SortedBy, _) => self.sorted_by(list, true)?.into(),
             (Builtin::HighestBy | Builtin::LowestBy, _) => {
-                let list = self.sorted_by(list, builtin == Builtin::HighestBy)?;
-                self.item(list, Wire::ONE)?
+                self.best_by(list, builtin == Builtin::HighestBy)?
             }
             _ => return Err(Halt::Declined),
         })
@@ -446,33 +441,5 @@ impl Tracer<'_> {
         }
         let whole = Symbol::Int(self.circuit.sum(whole));
         self.arithmetic(Arithmetic::Add, total, whole)
-    }
-
-    /// The items of a list of `[item, key]`, by their keys. Those with equal keys keep their order.
-    fn sorted_by(&mut self, list: Runs, is_descending: bool) -> Traced<Runs> {
-        let list = self.spread(list, true)?;
-        let plain = |(pair, times): (Symbol, Wire)| {
-            Some((pair.known().filter(|it| is_plain(&it.items()[1]))?, times))
-        };
-        let mut pairs =
-            list.runs.into_iter().map(plain).collect::<Option<Vec<_>>>().ok_or(Halt::Declined)?;
-        pairs.sort_by(|(a, _), (b, _)| {
-            let order = a.items()[1].compare(&b.items()[1]);
-            if is_descending { order.reverse() } else { order }
-        });
-        let is_tied = |two: &[(Value, Wire)]| {
-            two[0].0.items()[1] == two[1].0.items()[1] && two[0].0 != two[1].0
-        };
-        let order = if list.order != Order::Listed && pairs.windows(2).any(is_tied) {
-            Order::Lost
-        } else {
-            Order::Listed
-        };
-        let mut runs = Vec::new();
-        for alike in pairs.chunk_by(|a, b| a.0 == b.0) {
-            let times = self.circuit.sum(alike.iter().map(|(_, times)| (*times, 1)));
-            runs.push((self.symbol(alike[0].0.items()[0].clone()), times));
-        }
-        Ok(Runs { runs, order, fewest: list.fewest })
     }
 }

@@ -68,7 +68,10 @@ fn read(
         }
         *effort += 1_000 + 8 * machine.take_steps();
         match stepped {
-            Ok(()) => *found.entry(machine.take_result()).or_default() += chance,
+            Ok(()) => {
+                let value = Some(machine.take_result()).filter(|it| it.deferred().is_none())?;
+                *found.entry(value).or_default() += chance;
+            }
             Err(Signal::Stop(Stop::Roll)) => {
                 let request =
                     Some(machine.request()).filter(|it| it.breadth() <= MOST_WAYS as f64)?;

@@ -271,6 +271,7 @@ impl<'t> Tracer<'t> {
             (Symbol::Int(then), Symbol::Int(otherwise)) => {
                 Symbol::Int(self.circuit.choice(condition, *then, *otherwise))
             }
+            _ if let Some(deal) = self.either_deal(condition, [&then, &otherwise]) => deal?,
             (Symbol::List(_), _) | (_, Symbol::List(_)) => {
                 self.select_list(condition, &then, &otherwise)?
             }

@@ -1,21 +1,23 @@
-//! Tracing a region, and solving what comes of it.
+//! Tracing a region.
 
 use std::rc::Rc;
 
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use super::PendingPools;
+use super::Call;
+use super::answers::Asked;
 use super::deals::Deals;
 use super::dice::Die;
 use super::lookups::{Finding, Lookup, as_odds};
-use super::symbol::{Runs, Symbol};
+use super::paths::Paths;
+use super::symbol::Symbol;
 use crate::FxIndexMap;
 use crate::check::Footprint;
 use crate::check::typed::{Expr, ExprKind, Id, LocalId, Place, Type};
-use crate::compile::{Question, Region, address};
-use crate::dice::circuit::{self, Circuit, Source, Wire};
-use crate::dice::{DiceOdds, Term, TooLarge, Weight};
+use crate::compile::address;
+use crate::dice::circuit::{Circuit, Source, Wire};
+use crate::dice::{DiceOdds, Term, TooLarge};
 use crate::vm::{Machine, Value, World};
 
 /// The most expressions inside each other, through all calls.
@@ -29,8 +31,14 @@ pub(super) enum Halt {
     Mistake,
 }
 
-/// Whether an expression rolls, and the locals in it, each with whether it is assigned.
-type Survey = (bool, Rc<[(LocalId, bool)]>);
+/// What is in an expression.
+struct Survey {
+    rolls: bool,
+    /// Whether a reading is of a deferred list.
+    is_open: bool,
+    /// Each with whether it is assigned.
+    locals: Rc<[(LocalId, bool)]>,
+}
 
 pub(super) type Traced<T> = Result<T, Halt>;
 
@@ -45,7 +53,11 @@ pub(super) struct Tracer<'t> {
     pub machine: Machine<'t>,
     /// The one that has stopped at the region.
     waiting: &'t Machine<'t>,
-    pub findings: FxIndexMap<Lookup, Finding>,
+    /// Whether the call in hand was made earlier in play, so that the machine cannot answer its lookups.
+    is_replaying: bool,
+    findings: FxIndexMap<Lookup, Finding>,
+    /// What each name stands for.
+    pub deferred: FxHashMap<u8, Symbol>,
     /// `self`, if a call has changed it.
     pub me: Option<Value>,
     pub circuit: Circuit,
@@ -54,8 +66,9 @@ pub(super) struct Tracer<'t> {
     /// The conditions of coming this way.
     pub path: Vec<Wire>,
     /// The conditions of each mistake.
-    mistakes: Vec<Wire>,
+    pub mistakes: Vec<Wire>,
     pub deals: Deals,
+    pub paths: Paths,
     pub cut_off: f64,
     pub terms: FxHashMap<Vec<(i64, Term)>, Rc<Die>>,
     readings: FxHashMap<usize, Value>,
@@ -63,10 +76,10 @@ pub(super) struct Tracer<'t> {
     surveys: FxHashMap<usize, Survey>,
     /// By that, `me`, and the values of the locals that it reads.
     dice: FxHashMap<(usize, Vec<Value>), Rc<Die>>,
-    allowance: u64,
+    pub allowance: u64,
     /// The effort at which the tracing of this circuit must end.
     deadline: u64,
-    depth: u32,
+    pub depth: u32,
 }
 
 #[derive(Clone)]
@@ -93,15 +106,9 @@ impl Frame {
 }
 
 impl<'t> Tracer<'t> {
-    pub(super) fn new(
-        waiting: &'t Machine<'t>,
-        pending: &PendingPools,
-        cut_off: f64,
-        allowance: u64,
-    ) -> Self {
-        let (PendingPools { region, inputs, findings }, engine) = (pending, waiting.engine);
-        let (locals, readings) = inputs.split_at(region.locals.len());
-        let mut tracer = Self {
+    pub(super) fn new(waiting: &'t Machine<'t>, cut_off: f64, allowance: u64) -> Self {
+        let engine = waiting.engine;
+        Self {
             machine: Machine::new(
                 engine,
                 &engine.quiet,
@@ -110,7 +117,9 @@ impl<'t> Tracer<'t> {
                 &[],
             ),
             waiting,
-            findings: findings.iter().cloned().collect(),
+            is_replaying: false,
+            findings: FxIndexMap::default(),
+            deferred: FxHashMap::default(),
             me: None,
             circuit: Circuit::default(),
             sources: Vec::new(),
@@ -118,104 +127,57 @@ impl<'t> Tracer<'t> {
             path: Vec::new(),
             mistakes: Vec::new(),
             deals: Deals::default(),
+            paths: Paths::default(),
             cut_off,
             terms: FxHashMap::default(),
-            readings: region.readings.iter().copied().zip(readings.iter().cloned()).collect(),
+            readings: FxHashMap::default(),
             surveys: FxHashMap::default(),
             dice: FxHashMap::default(),
             allowance,
             deadline: allowance.min(MOST_TRACING),
             depth: 0,
-        };
+        }
+    }
+
+    /// Starts another circuit.
+    pub(super) fn restart(&mut self) {
+        let effort = self.circuit.effort;
+        *self = Self::new(self.waiting, self.cut_off, self.allowance);
+        (self.circuit.effort, self.deadline) = (effort, self.allowance.min(effort + MOST_TRACING));
+    }
+
+    /// Traces the call that the machine waits for, and adds any new lookups to it.
+    pub(super) fn trace(&mut self, call: &mut Call) -> Traced<Asked> {
+        self.is_replaying = false;
+        let asked = self.run(call);
+        call.findings.extend(self.findings.drain(call.findings.len()..));
+        asked
+    }
+
+    pub(super) fn replay(&mut self, call: &Call) -> Traced<Asked> {
+        self.is_replaying = true;
+        self.run(call)
+    }
+
+    fn run(&mut self, Call { region, inputs, findings, .. }: &Call) -> Traced<Asked> {
+        let (locals, readings) = inputs.split_at(region.locals.len());
+        self.findings = findings.iter().cloned().collect();
+        self.readings = region.readings.iter().copied().zip(readings.iter().cloned()).collect();
+        (self.frame, self.surveys, self.dice) =
+            (Frame::of(Vec::new()), <_>::default(), <_>::default());
         for (&id, value) in region.locals.iter().zip(locals) {
-            let value = tracer.symbol(value.clone());
-            tracer.frame.set(id, value);
+            let value = self.input(value.clone())?;
+            self.frame.set(id, value);
         }
-        tracer
-    }
-
-    /// The odds of each list of answers.
-    pub(super) fn answers<W: Weight>(&mut self, region: &Region) -> Traced<DiceOdds<Value, W>> {
         region.statements.iter().try_for_each(|statement| self.value(statement).map(drop))?;
-        let mut answers = Vec::new();
-        for question in &region.questions {
-            let (is_asked, answer) = self.answer(question)?;
-            let answer = self.exported(answer, is_asked)?;
-            answers.push(Runs { runs: vec![(answer, is_asked)], ..Runs::of([]) });
-        }
-        let answers = Runs::of(answers.into_iter().map(|it| Symbol::List(Rc::new(it))));
-        let mut odds = self.solve(&Symbol::List(Rc::new(answers)))?;
-        for (answers, _) in &mut odds.outcomes {
-            let each =
-                answers.items().iter().map(|it| it.items().first().cloned().unwrap_or_default());
-            *answers = Value::list(each);
-        }
-        Ok(odds)
+        region.questions.iter().map(|question| self.answer(question)).collect()
     }
 
-    /// The condition of a question's being asked, and its answer then.
-    fn answer(&mut self, Question { when, value }: &Question) -> Traced<(Wire, Symbol)> {
-        let mut is_asked = Wire::ONE;
-        for (condition, holds) in when {
-            let truth = self.under(is_asked, |this| this.wire(condition))?.unwrap_or(Wire::ZERO);
-            let truth = if *holds { truth } else { self.circuit.not(truth) };
-            is_asked = self.circuit.all(&[is_asked, truth]);
+    fn input(&mut self, value: Value) -> Traced<Symbol> {
+        match value {
+            Value::Deferred(it) => self.deferred.get(&it.name).cloned().ok_or(Halt::Declined),
+            _ => Ok(self.symbol(value)),
         }
-        let answer = self.under(is_asked, |this| this.inline(value))?;
-        Ok((is_asked, answer.unwrap_or(Symbol::NOTHING)))
-    }
-
-    /// The same value with every list in order, and with wires that stay still unless it `is_seen`.
-    fn exported(&mut self, symbol: Symbol, is_seen: Wire) -> Traced<Symbol> {
-        let seen = |this: &mut Self, wire: Wire| match wire.constant() {
-            Some(_) => wire,
-            None => this.circuit.choice(is_seen, wire, Wire::ZERO),
-        };
-        Ok(match symbol {
-            Symbol::Int(wire) => Symbol::Int(seen(self, wire)),
-            Symbol::Fixed(_) => symbol,
-            Symbol::Cases(cases) => Symbol::Cases(
-                cases.iter().map(|(value, holds)| (value.clone(), seen(self, *holds))).collect(),
-            ),
-            Symbol::List(list) => {
-                let mut list = self.listed(Rc::unwrap_or_clone(list))?;
-                for (item, times) in &mut list.runs {
-                    *times = seen(self, *times);
-                    let is_there = self.circuit.at_least(*times, 1);
-                    *item = self.exported(item.clone(), is_there)?;
-                }
-                Symbol::List(Rc::new(list))
-            }
-        })
-    }
-
-    /// The odds of an exported symbol, unless some roll makes a mistake.
-    fn solve<W: Weight>(&mut self, symbol: &Symbol) -> Traced<DiceOdds<Value, W>> {
-        let mut outputs = vec![self.circuit.any(&self.mistakes)];
-        symbol.wires(&mut outputs);
-        // Only those that vary need a place in each state.
-        let varying: Vec<_> = outputs
-            .iter()
-            .copied()
-            .filter(|it| it.constant().is_none())
-            .chain([Wire::ZERO])
-            .collect();
-        let odds = circuit::solve::<W>(&mut self.circuit, &self.sources, &varying, self.allowance)?;
-        let mut outcomes = FxIndexMap::<Value, W>::default();
-        for (values, weight) in odds.outcomes {
-            let mut found = values.into_iter();
-            let mut values = outputs.iter().filter_map(|it| it.constant().or_else(|| found.next()));
-            if values.next() != Some(0) {
-                return Err(Halt::Declined);
-            }
-            *outcomes.entry(symbol.value(&mut values)).or_default() += &weight;
-            self.circuit.effort += 300;
-        }
-        Ok(DiceOdds {
-            outcomes: outcomes.into_iter().collect(),
-            cut_off: odds.cut_off,
-            total: odds.total,
-        })
     }
 
     pub(super) fn spend(&mut self, nanoseconds: usize) -> Traced<()> {
@@ -229,6 +191,9 @@ impl<'t> Tracer<'t> {
 
     /// What play answers. A named roll is rolled anew.
     pub(super) fn look_up(&mut self, lookup: Lookup) -> Traced<Symbol> {
+        if self.is_replaying && !self.findings.contains_key(&lookup) {
+            return Err(Halt::Declined);
+        }
         let find = || lookup.find(self.waiting, self.cut_off, &mut self.circuit.effort);
         let finding = self.findings.entry(lookup).or_insert_with(find);
         match &finding[..] {
@@ -271,20 +236,24 @@ impl<'t> Tracer<'t> {
 
     fn survey(&mut self, expr: &Expr) -> &Survey {
         self.surveys.entry(address(expr)).or_insert_with(|| {
-            let mut locals = Vec::new();
+            let (mut locals, mut is_open) = (Vec::new(), false);
             expr.walk(&mut |it| match &it.kind {
+                _ if let Some(Value::Deferred(_)) = self.readings.get(&address(it)) => {
+                    is_open = true
+                }
                 ExprKind::Local(id) => locals.push((*id, false)),
                 ExprKind::Assign(place, ..) if let Place::Local(id) = **place => {
                     locals.push((id, true))
                 }
                 _ => {}
             });
-            (Footprint::of_expr(self.machine.program(), expr).rolls, locals.into())
+            let rolls = Footprint::of_expr(self.machine.program(), expr).rolls;
+            Survey { rolls, is_open, locals: locals.into() }
         })
     }
 
     pub(super) fn rolls(&mut self, expr: &Expr) -> bool {
-        self.survey(expr).0
+        self.survey(expr).rolls
     }
 
     pub(super) fn wire(&mut self, expr: &Expr) -> Traced<Wire> {
@@ -300,10 +269,10 @@ impl<'t> Tracer<'t> {
         }
     }
 
-    fn inline(&mut self, expr: &Expr) -> Traced<Symbol> {
+    pub(super) fn inline(&mut self, expr: &Expr) -> Traced<Symbol> {
         self.spend(60)?;
         if let Some(value) = self.readings.get(&address(expr)) {
-            return Ok(self.symbol(value.clone()));
+            return self.input(value.clone());
         }
         if self.depth >= DEEPEST {
             return Err(Halt::Declined);
@@ -317,11 +286,14 @@ impl<'t> Tracer<'t> {
     /// An expression that rolls, and depends on no other dice, is as good as one die with its odds.
     /// Those are worked out once, by themselves.
     pub(super) fn as_die(&mut self, expr: &Expr) -> Traced<Option<Rc<Die>>> {
-        if matches!(expr.ty, Type::List(_) | Type::Nothing | Type::Any) || !self.rolls(expr) {
+        if matches!(expr.ty, Type::List(_) | Type::Nothing | Type::Any)
+            || !self.rolls(expr)
+            || self.survey(expr).is_open
+        {
             return Ok(None);
         }
         let mut given = vec![self.me.clone().unwrap_or_default()];
-        for &(id, is_assigned) in self.survey(expr).1.clone().iter() {
+        for &(id, is_assigned) in self.survey(expr).locals.clone().iter() {
             match self.frame.get(id).known() {
                 Some(Value::Void) => {}
                 Some(value) if !is_assigned => given.push(value),

@@ -7,13 +7,13 @@ use powlang::{Rules, Session};
 use super::enumeration::Enumeration;
 use crate::pow::{AUDIT, Project, repository};
 
-fn session(rules: &str) -> Session {
+pub(super) fn session(rules: &str) -> Session {
     audit_plans(AUDIT);
     Session::new(&Rules::from_text("rules", rules).unwrap_or_else(|error| panic!("{error}")), 0)
 }
 
 #[track_caller]
-fn assert_equals_play(session: &Session, script: &str) {
+pub(super) fn assert_equals_play(session: &Session, script: &str) {
     println!("{script}");
     let (all, odds) = (Enumeration::new(session, script, 3_000), session.exact_odds(script));
     assert_eq!(odds.is_err(), all.error.is_some(), "{odds:?}, and in play {:?}", all.error);
@@ -25,7 +25,7 @@ fn assert_equals_play(session: &Session, script: &str) {
 
 /// The chance of each value, in order.
 #[track_caller]
-fn chances(session: &Session, script: &str) -> Vec<RBig> {
+pub(super) fn chances(session: &Session, script: &str) -> Vec<RBig> {
     let odds = session.exact_odds(script).unwrap();
     let outcomes = odds.reports[0].outcomes.iter();
     outcomes.map(|it| it.exact.as_ref().unwrap().to_string().parse().unwrap()).collect()

@@ -22,7 +22,7 @@ const DIGESTS: [(&str, usize, u64); 13] = [
 ];
 
 /// The same of `benches/peers/pools.pow`, from `pools.py`. The interpreter alone refuses most of them.
-const POOLS: [(&str, usize, u64); 46] = [
+const POOLS: [(&str, usize, u64); 54] = [
     ("best_of_six()", 16, 0x2310bc9b4149c9b8),
     ("better_half()", 91, 0xa1a2d6b838bf2818),
     ("best_character()", 91, 0x3f01ea7e766b6a41),
@@ -69,6 +69,14 @@ const POOLS: [(&str, usize, u64); 46] = [
     ("opposed_pools()", 52, 0xc104e6cc72a51f05),
     ("wider_set()", 16, 0x24daa6e003ec88bd),
     ("shoot_out()", 31, 0x2b7b04f815b41e93),
+    ("mulligan()", 12, 0xd4283537688b1ef9),
+    ("first_ace()", 49, 0xca1b9fb4ca9b1fcb),
+    ("no_repeats()", 13, 0x3af7423fcdba1f88),
+    ("cauldron()", 18, 0x323b614558ca01da),
+    ("shut_the_box()", 45, 0x44e8ce47f8f4e85c),
+    ("mauling()", 31, 0x05756afa8cc90719),
+    ("helping_hands()", 13, 0x6fe7b83fae202e75),
+    ("kept_hand()", 12, 0x7c801b3192c5ad32),
 ];
 
 fn exact(file: &str, script: &str) -> Json {

@@ -5,6 +5,7 @@ mod batches;
 mod best;
 mod charts;
 mod cut_offs;
+mod deferred;
 mod enumeration;
 mod fights;
 mod formats;

@@ -68,6 +68,12 @@ fn lists(writer: &mut Writer) -> Case {
     Case { rules, prelude: String::new(), script }
 }
 
+/// The same, where they are handed on. The audit defers them, however few their dice.
+fn held_lists(writer: &mut Writer) -> Case {
+    let [rules, script] = ["<held rules>", "<held script>"].map(|it| writer.write(it));
+    Case { rules, prelude: String::new(), script }
+}
+
 fn scenario(rounds: &str) -> impl Fn(&mut Writer) -> Case {
     move |writer| {
         let rules = writer.write("<rules>\nscenario scene() {\n<scene>\n<reports>\n}");
@@ -162,6 +168,11 @@ fn dice_equal_enumeration() {
 #[test]
 fn lists_equal_enumeration() {
     for_each(150, lists, equals_enumeration);
+}
+
+#[test]
+fn held_lists_equal_enumeration() {
+    for_each(60, held_lists, equals_enumeration);
 }
 
 #[test]
