@@ -343,6 +343,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn expire(&mut self, due: Expiring) {
+        if !self.world.history.features.has(Feature::RunOut) {
+            return;
+        }
         let mut ends = SmallVec::new();
         let ending = self.world.timers_near(Feature::RunOut).filter(|it| it.2.has_run_out(due));
         ending.for_each(|(_, holder, _)| ends.push(Task::End(holder, Reason::Expired)));
