@@ -75,11 +75,10 @@ impl<'a> Compendium<'a> {
             };
             chapters[chapter].1.push(card);
         }
-        let introduction =
-            system.map(|it| Reader::new(&press, None, &[]).prose(it, it.doc.as_deref()));
+        let intro = system.map(|it| Reader::new(&press, None, &[]).prose(it, it.doc.as_deref()));
         Self {
             title: heading.map_or("Compendium".into(), title),
-            introduction: introduction.unwrap_or_default(),
+            introduction: intro.unwrap_or_default(),
             chapters: chapters.into_iter().filter(|it| !it.1.is_empty()).collect(),
             licences: licences.iter().map(|it| (heading_of(it), paragraphs(&it.text))).collect(),
             press,
@@ -145,8 +144,7 @@ fn glossary(press: &Press, known: &[Card], selection: &Selection) -> Vec<Card> {
         {
             pending.extend(mentions(press, &card));
             if let (Item::Condition(id), Selection::Character(_)) = (item, selection) {
-                pending
-                    .extend(program.conditions[id].parts.grants.iter().map(|&it| Item::Power(it)));
+                pending.extend(program.conditions[id].parts.grants.iter().map(|&p| Item::Power(p)));
             }
             cards.push(card);
         }

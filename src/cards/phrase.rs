@@ -68,9 +68,12 @@ impl Line {
     }
 
     /// One line for several clauses, unless there are none.
-    pub(crate) fn of(label: &str, clauses: impl IntoIterator<Item = Phrase>) -> Option<Self> {
+    pub(crate) fn of(
+        label: impl Into<Phrase>,
+        of: impl IntoIterator<Item = Phrase>,
+    ) -> Option<Self> {
         let mut all = Vec::new();
-        for clause in clauses {
+        for clause in of {
             all.extend(Some(clause).filter(|it| !it.is_empty() && !all.contains(it)));
         }
         (!all.is_empty()).then(|| Self::new(label, Phrase::joined(all, "; ")))
@@ -168,6 +171,14 @@ impl Phrase {
         let (first, rest) = self.0.split_first()?;
         let first = Self::styled(first.text.strip_prefix(opening)?, first.style.clone());
         Some(first.then(Self(rest.to_vec())))
+    }
+
+    /// Without brackets that hold the whole of it.
+    pub(crate) fn unbracketed(self) -> Self {
+        let is_whole = self.to_string().split_once(')').is_some_and(|it| it.1.is_empty());
+        let Some(mut inner) = self.after("(").filter(|_| is_whole) else { return self };
+        inner.0.last_mut().and_then(|run| run.text.pop());
+        inner
     }
 
     pub(crate) fn joined(parts: impl IntoIterator<Item = Self>, between: &str) -> Self {

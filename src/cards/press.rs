@@ -72,14 +72,12 @@ impl<'a> Press<'a> {
             self.shared.extend(powers[0].traits.iter().filter(is_common));
         }
         for (id, power) in program.declared_powers() {
-            for clause in &power.clauses {
-                let ClauseKind::Card { label: Some(label), value, when } = &clause.kind else {
-                    continue;
-                };
+            for (kind, span) in power.clauses.iter().map(|it| (&it.kind, it.span)) {
+                let ClauseKind::Card { label: Some(label), value, when } = kind else { continue };
                 self.has_card_lines = true;
                 if when.is_none()
                     && matches!(&value.expr.kind, ExprKind::Literal(text) if text.is_empty())
-                    && let Some(owner) = self.owner(Item::Power(id), clause.span)
+                    && let Some(owner) = self.owner(Item::Power(id), span)
                     && title_of(program, Item::Trait(owner)).eq_ignore_ascii_case(label)
                 {
                     self.shared.insert(owner);

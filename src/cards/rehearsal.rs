@@ -62,12 +62,14 @@ impl<'a> Rehearsal<'a> {
         Self { press, this, mode, power, before, engines, values, is_given_up, is_cut_off }
     }
 
-    /// Whether `before` can change what code reads. Unless it is played, what other rules do in
-    /// answer to it is not counted.
-    pub(super) fn disturbs(&self, read: &Footprint) -> bool {
+    /// Whether `before` can change what code reads. Unless a use gets through it, what other rules
+    /// do in answer to it is not counted.
+    pub(super) fn disturbs(&self, reader: &Reader, read: &Footprint) -> bool {
         let Footprint { changes, assigns, applies, .. } = &self.before;
         let applies = read.statuses && !applies.is_empty();
-        *changes && (self.press.rehearses || applies || !assigns.is_disjoint(&read.attributes))
+        let passes = || self.value(reader, body(ExprKind::Int(0)), Vec::new()).is_some();
+        let is_played = || self.press.rehearses && (passes() || self.is_given_up.get());
+        *changes && (applies || !assigns.is_disjoint(&read.attributes) || is_played())
     }
 
     /// The formulas of the costs that are paid from something that code reads.

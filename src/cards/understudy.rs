@@ -36,10 +36,9 @@ impl Understudies {
         );
         for (id, _) in engine.program.declared_powers().filter(|(_, it)| it.cues().is_empty()) {
             let cuts = [None].into_iter().chain(CUTS.map(Some));
-            let modes =
-                cuts.map(|cut| add_mode(&mut program, &engine.program, id, id, cut)).collect();
+            let all = cuts.map(|it| add_mode(&mut program, &engine.program, id, id, it)).collect();
             let power = program.powers.get_mut(id);
-            power.modes = modes;
+            power.modes = all;
             power.inputs.push(selector);
             power.clauses.retain(|it| !matches!(it.kind, ClauseKind::Modes(_)));
             power.clauses.extend(choosing.clone());
@@ -59,12 +58,8 @@ fn add_mode(
     let power = &real.powers[id];
     let mut clauses = cut.map_or_else(|| power.clauses.clone(), |cut| cut_down(power, cut));
     clauses.retain(|it| it.is_of_a_mode());
-    let copy = program.powers.push(Power {
-        action: false,
-        clauses,
-        mode: Some(Mode { of, label: String::new(), doc: None }),
-        ..power.clone()
-    });
+    let mode = Some(Mode { of, label: String::new(), doc: None });
+    let copy = program.powers.push(Power { action: false, clauses, mode, ..power.clone() });
     let modes = power.modes.iter().map(|&it| add_mode(program, real, it, copy, cut)).collect();
     program.powers.get_mut(copy).modes = modes;
     copy

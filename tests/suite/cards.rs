@@ -216,10 +216,7 @@ fn a_trait_that_acts_has_a_line_and_what_all_share_is_said_once() {
         !["Unsaid", "any kind", "more than 0", "The rest"].iter().any(|it| powers.contains(it)),
         "{page}"
     );
-    assert!(
-        traits.contains("Afterwards, lose the power’s drain oil.\n\nThe rest of the rule."),
-        "{page}"
-    );
+    assert!(traits.contains("Afterwards, lose *drain* oil.\n\nThe rest of the rule."), "{page}");
 }
 
 #[test]
@@ -461,7 +458,7 @@ fn a_condition_tells_its_form_and_which_application_counts() {
     let text = "template Wolf\ncondition Wild(rank: int) highest rank { becomes Wolf except wits }";
     let card = text_of(text, "Wild");
     assert!(
-        card.contains("powers of Wolf, and keep your own powers, resources and wits"),
+        card.contains("powers of Wolf, and keeps its own powers, resources and wits"),
         "{card}"
     );
     assert!(card.contains("Only the strongest counts, going by its rank"), "{card}");
@@ -498,7 +495,7 @@ fn an_input_with_no_list_of_values_says_what_it_takes() {
         ("input form: template", "Choose Form (a kind of creature)"),
         ("input depths: [Depth] = []", "Choose Depths (any of shallow and deep)"),
         ("input foes: [creature] = []", "Choose Foes (any creatures)"),
-        ("input copy: Spell", "Choose Copy (any Spell)"),
+        ("input copy: Spell", "Choose Copy (anything with the trait Spell)"),
     ]);
 }
 
@@ -607,4 +604,50 @@ character Ash: Knight { level = 4 }"#;
     for part in ["A knight of level 4.", "### Swing", "refused:** The user is armed\n"] {
         assert!(page.contains(part), "{part} in {page}");
     }
+}
+
+#[test]
+fn a_characters_cards_have_numbers_where_no_use_can_be_played() {
+    let text = r#"
+stat level: int = 1
+event casting
+power Storm {
+  before { if level < 5 { refuse "too soon" }; fire casting on self }
+  card "Reach" = "{10 * level} feet"
+}
+character Ash { level = 3; knows Storm }"#;
+    let page = own_cards(text, "Ash");
+    assert!(page.contains("**Reach:** 30 feet"), "{page}");
+}
+
+#[test]
+fn a_characters_cards_leave_off_what_does_not_concern_them() {
+    let text = r#"
+enum Bulk { Slight, Stout }
+stat bulk: Bulk
+stat level: int = 1
+resource ward max 999 start 0
+derived guard = if bulk == Stout then 12 else 11
+derived shove = if bulk == Stout then 4 else 2
+condition Drained { level -= 1 }
+power Barge { target one; check d20 + shove vs target.guard }
+power Sprint { requires level >= 2 }
+character Ash { level = 3; knows Sprint }
+character Birch { knows Barge }"#;
+    let page = own_cards(text, "Ash");
+    assert!(page.contains("**Guard:** 11"), "{page}");
+    assert!(!["Shove", "Ward", "Requires"].iter().any(|it| page.contains(it)), "{page}");
+    assert!(own_cards(text, "Birch").contains("**Shove:** 2"));
+}
+
+#[test]
+fn a_need_that_the_cost_says_is_left_off_and_a_product_keeps_its_brackets() {
+    assert_cards(&[
+        ("cost 2 oil; needs oil >= 2", "Cost 2 oil"),
+        ("cost 2 oil; needs oil >= 3", "Needs Your oil is at least 3 Cost 2 oil"),
+        (
+            "check d20 vs 10 + 2 * (wits - 1)",
+            "Check d20 against Difficulty 10 + 2 × (your wits − 1)",
+        ),
+    ]);
 }

@@ -15,6 +15,8 @@ impl<'a> Reader<'a> {
             Stage::Learning => ["Requires", "Learning can be refused"],
             _ => ["Needs", "Can be refused"],
         };
+        // What was required to learn a power no longer matters, whatever play may change.
+        let verdict = if stage == Stage::Learning { Self::truth } else { Self::verdict };
         // A line of the author's own stands for both, but only on a power's card.
         let is_written = self.this.is_some() && self.kinds().any(|clause| matches!(clause, ClauseKind::Card { label: Some(it), when: None, .. } if it == labels[0]));
         for clause in self.clauses.iter().filter(|it| it.stage == stage) {
@@ -25,7 +27,7 @@ impl<'a> Reader<'a> {
             let (at, words) = match (why, reader.plainly(&it.condition)) {
                 _ if self.this.and(owner).is_some_and(|id| reader.is_left_to(id, it)) => continue,
                 _ if reader.always_holds(&it.condition, |it| it.is_mode) => continue,
-                _ if self.verdict(&it.condition) == Some(true) => continue,
+                _ if verdict(self, &it.condition) == Some(true) => continue,
                 (Some(why), _) => why.after("needs ").map_or((1, why), |rest| (0, rest)),
                 (_, Some(Figure::Known(..))) => (0, "never met".into()),
                 (_, Some(test)) => (0, self.words(&test)),

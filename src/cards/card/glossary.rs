@@ -5,8 +5,8 @@ use crate::cards::{
 };
 use crate::check::Item;
 use crate::check::typed::{
-    AttributeKind, Becomes, Body, Condition, ConditionId, Context, Form, Local, Stage, TraitId,
-    Type,
+    AttributeKind, Becomes, Body, Condition, ConditionId, Context, ExprKind, Form, Local, Stage,
+    TraitId, Type,
 };
 
 impl Press<'_> {
@@ -27,13 +27,13 @@ impl Press<'_> {
         let form = parts.becomes.iter().map(|Becomes { form, except }| {
             let form = match *form {
                 Form::Named(id) => title(&self.program.templates[id].heading),
-                Form::Argument(at) => format!("its {}", title(&parameters[at as usize].heading)),
+                Form::Argument(at) => format!("the {}", title(&parameters[at as usize].heading)),
             };
             let kept = except.iter().filter(|&&id| !self.program.attributes[id].heading.hidden);
             let mut all = vec!["powers".into(), "resources".into()];
             all.extend(kept.map(|&id| self.entry(Item::Attribute(id))));
             let kept = Phrase::listed(all, "and");
-            phrase!["you have the stats, rolls and powers of ", form, ", and keep your own ", kept]
+            phrase!["it has the stats, rolls and powers of ", form, ", and keeps its own ", kept]
         });
         lines.extend(Line::of("Form", form));
         let by = |it| reader.plainly(it).map(|it| phrase![", going by ", reader.words(&it)]);
@@ -52,11 +52,12 @@ impl Press<'_> {
             clauses.retain(|it| self.owner(Item::Power(holder), it.span) == Some(id));
         }
         let reader = Reader::new(self, Some(item), &clauses).narrowed();
-        let mut lines = reader.demands(Stage::Learning);
+        let (mut lines, settled) = (reader.demands(Stage::Learning), reader.settled());
         lines.extend(reader.inputs(None));
         lines.extend(reader.demands(Stage::Paying));
         let meanings = clauses.iter().filter_map(|clause| {
-            let Context::UseVar(id) = name_in(&clause.kind)? else { return None };
+            let name = name_in(&clause.kind).filter(|&it| settled.bound_value(it).is_none());
+            let Context::UseVar(id) = name? else { return None };
             // A `var` is only the trait's working.
             let heading = &Some(&self.program.use_vars[id]).filter(|it| !it.mutable)?.heading;
             Some(Line::new(title(heading), reader.summary(heading.span, &heading.doc)?))
@@ -88,10 +89,13 @@ impl Press<'_> {
         let prose = reader.prose(heading, heading.doc.as_deref());
         let (mut table, has_table) = (None, prose.iter().any(|it| matches!(it, Block::Table(_))));
         if let Some((label, body)) = formula {
+            let is_relay = heading.doc.is_some() && matches!(body.expr.kind, ExprKind::Call { .. });
             let is_single = reader.blanks(body).len() == 1;
             match reader.part(body, &body.expr, reader.blanks(body)) {
                 Some(it) if let Some(rows) = reader.records(&it) => table = Some(rows),
-                Some(figure) => lines.extend(Line::of(label, [reader.words(&figure)])),
+                // A function that only hands on to another has said more in its own comment.
+                Some(it) if is_relay && reader.words(&it).after("the ").is_some() => {}
+                Some(it) => lines.extend(Line::of(label, [reader.words(&it).unbracketed()])),
                 None if is_single && !has_table => table = reader.table(body, title(heading)),
                 None => {}
             }

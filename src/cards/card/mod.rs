@@ -54,6 +54,7 @@ impl Reader<'_> {
         let prose = self.prose(heading, heading.doc.as_deref());
         let mut all = [vec![Block::Lines(lines)], prose, more].concat();
         let (mut blocks, mut said) = (Vec::new(), Vec::new());
+        let merged = |all: &[Line]| Line::of(&all[0].label, all.iter().map(|it| it.value.clone()));
         // The head and each mode end with the lines that explain their own names.
         for section in all.chunk_by_mut(|_, next| !matches!(next, Block::Heading(_))) {
             let mut notes = said.clone();
@@ -74,12 +75,6 @@ impl Reader<'_> {
         let title = self.press.entry(item).capitalised().to_string();
         Card { item, title, kind, blocks, source: source.unwrap_or_default() }
     }
-}
-
-/// One line for several with the same label.
-fn merged(lines: &[Line]) -> Option<Line> {
-    let line = Line::of("", lines.iter().map(|it| it.value.clone()))?;
-    Some(Line { label: lines[0].label.clone(), ..line })
 }
 
 fn gather_notes(phrase: &Phrase, notes: &mut Vec<Line>) {

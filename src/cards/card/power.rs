@@ -69,7 +69,12 @@ impl<'a> Reader<'a> {
             line.value = written.unwrap_or(line).value.clone();
         }
         own.retain(|it| !lines.iter().any(|line| it.is(&line.label.to_string())));
-        own.into_iter().chain(lines).filter(|it| !it.value.is_empty()).collect()
+        own.extend(lines);
+        // "Your mana is at least 4" goes without saying under "4 mana".
+        let cost = own.iter().find(|it| it.is("Cost")).map(|it| it.value.to_string());
+        let price = cost.as_ref().and_then(|it| it.split(';').next()?.split_once(' '));
+        let paid = price.map(|(n, of)| format!("your {of} is at least {n}")).unwrap_or_default();
+        own.into_iter().filter(|it| !it.value.is_empty() && it.value.to_string() != paid).collect()
     }
 
     /// The `card` lines, or else every field. In a system that writes such lines for its powers, an

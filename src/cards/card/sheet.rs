@@ -2,7 +2,8 @@
 
 use crate::cards::{Block, Card, Figure, Line, Phrase, Press, Reader, phrase, title};
 use crate::check::typed::{
-    Attribute, AttributeId, AttributeKind, CreatureId, Domain, SheetId, TemplateId, Type,
+    Attribute, AttributeId, AttributeKind, Context, CreatureId, Domain, Expr, ExprKind, Power,
+    SheetId, TemplateId, Type,
 };
 use crate::check::{Footprint, Item};
 use crate::vm::{Slot, Value};
@@ -52,26 +53,26 @@ impl Press<'_> {
     /// What the sheet sets, in order, and then the resources, rolls and derived values that come to something. A
     /// stat block has only those that follow from its own lines.
     fn values(&self, item: Item, who: CreatureId, kind: String, more: Vec<Block>) -> Card {
-        let reader = Reader::new(self, Some(item), &[]).of(who);
+        let (program, reader) = (self.program, Reader::new(self, Some(item), &[]).of(who));
         let (is_brief, all) = (matches!(item, Item::Template(_)), &self.program.attributes);
         let (sheet, inspector) = (self.engine.sheet(who), self.engine.inspect(self.world.clone()));
-        let lineage =
-            Vec::from_iter(self.program.forebears(sheet).map(|it| self.program.sheet(it)));
+        let lineage = Vec::from_iter(program.forebears(sheet).map(|it| program.sheet(it)));
         let settings = || lineage.iter().rev().chain([&sheet]).flat_map(|it| &it.settings);
         let place = |id| settings().position(|it| it.attribute == id);
         let is_unset = |id: &AttributeId| place(*id).is_none();
-        // What follows from an enum that the template does not set is taken not to concern it.
+        // What follows from an enum that the sheet does not set is taken not to concern it.
         let is_unchosen = |id: &_| is_unset(id) && matches!(all[*id].ty, Type::Enum(_));
         let line = |(id, attribute): (AttributeId, &Attribute)| {
             let keys = Vec::from_iter(self.engine.layout.keys(who, id));
             let index = attribute.index_name().map_or("at ".into(), |it| phrase![it, " "]);
             let is_if_set = match &attribute.kind {
                 AttributeKind::Stat { .. } => true,
-                AttributeKind::Derived(body) | AttributeKind::Roll(body) if is_brief => {
+                AttributeKind::Derived(body) | AttributeKind::Roll(body) => {
                     let read = Footprint::of_expr(self.program, &body.expr).attributes;
                     let is_roll = matches!(attribute.kind, AttributeKind::Roll(_));
                     let is_long = keys.len() > if is_roll { MAX_ROLLS } else { 1 };
-                    is_long || read.iter().all(is_unset) || read.iter().any(is_unchosen)
+                    is_brief && (is_long || read.iter().all(is_unset))
+                        || read.iter().any(is_unchosen) && (is_brief || self.is_for_others(who, id))
                 }
                 _ => false,
             };
@@ -86,11 +87,26 @@ impl Press<'_> {
                     (_, key) => Phrase::joined([key, words], " "),
                 })
             });
-            Line::of(&title(&attribute.heading), entries)
+            Line::of(title(&attribute.heading), entries)
         };
         let mut shown = Vec::from_iter(all.iter().filter(|it| !it.1.heading.hidden));
         shown.sort_by_key(|it| place(it.0).unwrap_or(usize::MAX));
-        reader.assemble(item, kind.into(), shown.into_iter().filter_map(line).collect(), more)
+        let lines = Vec::from_iter(shown.into_iter().filter_map(line));
+        // Two rows of several entries that are all alike are printed as one: "Save or Check".
+        let rows = lines.chunk_by(|a, b| a.value == b.value && a.value.to_string().contains(';'));
+        let label = |all: &[Line]| Phrase::listed(all.iter().map(|it| it.label.clone()), "or");
+        let rows = rows.map(|all| Line::new(label(all), all[0].value.clone()));
+        reader.assemble(item, kind.into(), rows.collect(), more)
+    }
+
+    /// Whether some powers name it as their user's own, and the creature has none of them.
+    fn is_for_others(&self, who: CreatureId, id: AttributeId) -> bool {
+        let is_own = |it: &Expr| matches!(it.kind, ExprKind::Context(Context::SelfCreature));
+        let is_it = |it: &Expr| matches!(&it.kind, ExprKind::Read(it) if it.attribute == id && is_own(&it.of));
+        let names = |it: &Power| it.kinds().flat_map(|it| it.bodies()).any(|it| it.expr.any(is_it));
+        let known = self.engine.inspect(self.world.clone()).all_powers(who).unwrap_or_default();
+        let mut known = known.iter().map(|it| &self.program.powers[it.power]);
+        self.program.declared_powers().any(|it| names(it.1)) && !known.any(names)
     }
 }
 
@@ -115,6 +131,7 @@ impl Reader<'_> {
             // A maximum that is a stat has a line of its own.
             return Some((words, is_blank || self.press.reads_stat(&resource.max.expr, false)));
         }
-        Some((phrase![words, " of ", self.words(&Figure::whole(most))], most == 0))
+        let is_idle = most == 0 || is_blank && resource.start.is_some();
+        Some((phrase![words, " of ", self.words(&Figure::whole(most))], is_idle))
     }
 }

@@ -87,9 +87,7 @@ impl<'a> Reader<'a> {
             (Some([only]), _) if is_usual(only) => return None,
             (Some([_, _]), _) if variable.ty == Type::Bool => "yes or no".into(),
             (Some(values), _) => self.list_words(values, &variable.ty, "or"),
-            (_, Some(list)) => {
-                self.plainly(list).map_or("within limits".into(), |it| self.words(&it))
-            }
+            (_, Some(it)) => self.plainly(it).map_or("within limits".into(), |it| self.words(&it)),
             _ => self.sort(&variable.ty),
         };
         // A flag is off unless it is chosen, a text's default is only an example, and one with
@@ -105,16 +103,17 @@ impl<'a> Reader<'a> {
 
     /// What values of a type are, where they are not listed. A number goes without saying.
     pub(super) fn sort(&self, ty: &Type) -> Phrase {
+        let entry = |item| self.press.entry(item);
         match ty {
             Type::Creature => "a creature".into(),
             Type::Template => "a kind of creature".into(),
             Type::List(item) => match self.domain(item, None) {
                 Some(all) => phrase!["any of ", self.list_words(&all, item, "and")],
                 None if **item == Type::Creature => "any creatures".into(),
-                None => "any number".into(),
+                None => "a list".into(),
             },
-            &Type::Trait(id) => phrase!["any ", self.press.entry(Item::Trait(id))],
-            &Type::Power(id) => self.press.entry(Item::Power(id)),
+            &Type::Trait(id) => phrase!["anything with the trait ", entry(Item::Trait(id))],
+            &Type::Power(id) => entry(Item::Power(id)),
             _ => phrase![],
         }
     }

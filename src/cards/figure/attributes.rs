@@ -60,10 +60,8 @@ impl<'a> Reader<'a> {
         let own = engine.layout.has_key(slot).then(|| self.read_with(own, index.collect()))?;
         let mut sum = self.sum(&own);
         for it in sheet.modifiers_of(slot).ok()? {
-            let (Value::Int(amount), Modification::Add) = (it.amount, it.operator) else {
-                return None;
-            };
-            sum = sum.plus(self.sum(&Figure::whole(if it.counts { amount } else { 0 })), false);
+            let (Value::Int(by), Modification::Add) = (it.amount, it.operator) else { return None };
+            sum = sum.plus(self.sum(&Figure::whole(if it.counts { by } else { 0 })), false);
         }
         Some(sum.into())
     }

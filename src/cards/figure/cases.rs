@@ -35,13 +35,8 @@ pub(super) fn declared<'a>(program: &Program, clause: &'a ClauseKind) -> Option<
         ClauseKind::Choice(id) => (&program.choices[*id].ty, None),
         _ => return None,
     };
-    Some(Variable {
-        context: name_in(clause)?,
-        ty: ty.clone(),
-        within,
-        values: None,
-        is_mode: false,
-    })
+    let context = name_in(clause)?;
+    Some(Variable { context, ty: ty.clone(), within, values: None, is_mode: false })
 }
 
 impl<'a> Reader<'a> {

@@ -63,10 +63,9 @@ impl Reader<'_> {
 
         let (engine, given) = (self.press.engine, given.into_iter().map(Option::unwrap_or_default));
         let found = match self.rehearsal.filter(|_| reads_sheet).map(|it| (it, it.prices(&read))) {
-            Some((rehearsal, prices)) if rehearsal.disturbs(&read) || !prices.is_empty() => {
+            Some((rehearsal, prices)) if rehearsal.disturbs(self, &read) || !prices.is_empty() => {
                 // What is left of a resource is known only if its price is.
-                let is_known =
-                    |it| self.unpaid().plainly(it).is_some_and(|it| it.value().is_some());
+                let is_known = |it| matches!(self.unpaid().plainly(it), Some(Figure::Known(..)));
                 prices.into_iter().all(is_known).then_some(())?;
                 rehearsal.value(self, body, given.collect())
             }

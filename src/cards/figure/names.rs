@@ -131,14 +131,12 @@ impl<'a> Reader<'a> {
         let least = values.filter(|_| *ty == Type::Int).into_iter().flatten().map(Value::int).min();
         let is_usual = |it| usual().is_some_and(|usual| usual.int().is_none_or(|at| at == it));
         let least = least.filter(|&it| it > 0 && is_usual(it));
-        let count =
-            least.map(|it| Shape::Count(it, phrase!["per ", &name, format!(" above {it}")]));
-        Some(named(name, ty, count.unwrap_or(Shape::Variable)))
+        let count = |it| Shape::Count(it, phrase!["per ", &name, format!(" above {it}")]);
+        Some(named(name.clone(), ty, least.map_or(Shape::Variable, count)))
     }
 
     pub(super) fn target_count(&self) -> Figure {
-        let aim =
-            |it: &'a ClauseKind| if let ClauseKind::Target(it) = it { Some(it) } else { None };
+        let aim = |it: &'a _| if let ClauseKind::Target(it) = it { Some(it) } else { None };
         let shape = match self.this.map(|_| self.kinds().find_map(aim)) {
             Some(None) => return Figure::whole(0),
             Some(Some(it)) if it.is_single() => return Figure::whole(1),
@@ -158,8 +156,8 @@ impl<'a> Reader<'a> {
     fn defined(&self, context: Context, ty: &Type) -> Option<Figure> {
         let (heading, is_field) = (self.heading(context)?, matches!(context, Context::Member(_)));
         let is_bare = is_field || heading.title.is_none();
-        let is_shared =
-            !is_field && self.owner(heading.span).is_some_and(|it| self.press.is_shared(it));
+        let (span, doc) = (heading.span, &heading.doc);
+        let is_shared = !is_field && self.owner(span).is_some_and(|it| self.press.is_shared(it));
         let mut name = self.name(context)?;
         if let Some(body) = self.formula(context) {
             // A `let` rolls its dice once, and they would read as rolled anew wherever it stands.
@@ -172,20 +170,15 @@ impl<'a> Reader<'a> {
                 }
                 Some(it) if self.can_replace(&it, is_bare) => return Some(it),
                 _ if is_shared && let Some(usual) = self.usually(body) => return Some(usual),
-                None if is_field && heading.doc.is_some() => {
-                    name = told(heading.span, &heading.doc)
-                }
-                _ if !is_shared && (is_field || heading.doc.is_none()) => {
-                    name = name.noted(self.deeper(|| Some(self.say(body))));
-                }
-                _ => {}
+                None if is_field && doc.is_some() => name = told(span, doc),
+                _ if is_shared || !is_field && doc.is_some() => {}
+                _ => name = name.noted(self.deeper(|| Some(self.say(body)))),
             }
         }
-        let name = match is_bare {
-            true if is_field && self.this.is_none() => phrase!["the power’s ", name],
-            true => name.definite(),
-            false => name,
-        };
+        // On a trait's card, a field stands where its value would.
+        let is_blank = is_field && self.this.is_none();
+        let name = if is_blank { name.slanted() } else { name };
+        let name = if is_bare && !is_blank { name.definite() } else { name };
         (!is_bare || *ty != Type::Bool).then(|| named(name, ty, Shape::Simple))
     }
 

@@ -176,9 +176,11 @@ impl Reader<'_> {
         }
     }
 
-    /// A factor is shared out among the terms only if it is whole and none of them is rolled.
+    /// A factor is shared out among the terms only if it is whole and none of them is rolled. Nor
+    /// is it if that would hide the number in "2 × (level − 1)".
     fn scaled(&self, sum: &Sum, factor: &RBig) -> Option<Sum> {
-        let is_whole = factor.is_int() && !sum.terms.iter().any(|it| it.rolled);
+        let is_offset = |it: &Term| it.shape == Shape::Variable && !sum.constant.is_zero();
+        let is_whole = factor.is_int() && !sum.terms.iter().any(|it| it.rolled || is_offset(it));
         if is_whole || sum.alone().is_some() || factor.is_one() {
             return Some(sum.clone().times(factor));
         }

@@ -38,8 +38,8 @@ impl Compendium<'_> {
         for (level, title, blocks, item) in self.outline() {
             pages.add(if item.is_some() { 4 } else { level }, title, blocks, item);
         }
-        let anchors = pages.anchors.into_iter().rev().collect();
-        let writer = MarkdownWriter { dialect: Dialect::Homebrewery, anchors };
+        let (dialect, anchors) = (Dialect::Homebrewery, pages.anchors.into_iter().rev().collect());
+        let writer = MarkdownWriter { dialect, anchors, ..Default::default() };
         let part = |(opening, blocks): &Part| format!("{opening}{}\n", writer.blocks(blocks));
         pages.parts.iter().map(part).chain([pages.footer]).collect()
     }

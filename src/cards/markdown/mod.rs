@@ -23,6 +23,8 @@ struct MarkdownWriter {
     dialect: Dialect,
     /// What follows the `#` in a link to each card on the page.
     anchors: FxHashMap<Item, String>,
+    /// How often each heading has been repeated.
+    counts: FxHashMap<String, usize>,
 }
 
 impl Card {

@@ -1,30 +1,21 @@
 //! The compendium as one Markdown document, with links between its cards.
 
-use rustc_hash::FxHashMap;
-
 use super::{Dialect, MarkdownWriter, encoded, escaped};
 use crate::cards::{Block, Compendium};
 use crate::check::Item;
-
-/// Gives each heading its words and its anchor, in the order that they come.
-struct Headings {
-    dialect: Dialect,
-    counts: FxHashMap<String, usize>,
-}
 
 impl Compendium<'_> {
     pub(crate) fn markdown(&self, dialect: Dialect) -> String {
         if dialect == Dialect::Homebrewery {
             return self.homebrewery();
         }
-        let mut writer = MarkdownWriter { dialect, anchors: FxHashMap::default() };
-        let mut headings = Headings { dialect, counts: FxHashMap::default() };
+        let mut writer = MarkdownWriter { dialect, ..Default::default() };
         let mut parts = Vec::new();
         for (level, title, mut blocks, item) in self.outline() {
-            let (words, anchor) = headings.next(title);
+            let (words, anchor) = writer.heading(title);
             for block in &mut blocks {
                 if let Block::Heading(mode) = block {
-                    *mode = headings.next(&mode.to_string()).0.into();
+                    *mode = writer.heading(&mode.to_string()).0.into();
                 }
             }
             item.map(|it| writer.anchors.entry(it).or_insert(anchor));
@@ -46,10 +37,10 @@ impl Compendium<'_> {
     }
 }
 
-impl Headings {
+impl MarkdownWriter {
     /// GitHub links to a heading's letters, with a number if they have come before. Obsidian links
     /// to its very words, so there the heading itself is made unique, and free of what a link cannot hold.
-    fn next(&mut self, title: &str) -> (String, String) {
+    fn heading(&mut self, title: &str) -> (String, String) {
         let keeping = |signs: &str, other: &str| {
             title.replace(|it: char| !it.is_alphanumeric() && !signs.contains(it), other)
         };
@@ -65,7 +56,7 @@ impl Headings {
                 let heading = words(keeping("'’-,./()+?", " "));
                 (heading.clone(), encoded(&heading))
             }
-            (true, _) => self.next(&format!("{title} ({})", count + 1)),
+            (true, _) => self.heading(&format!("{title} ({})", count + 1)),
         }
     }
 }
