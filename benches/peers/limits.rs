@@ -60,6 +60,28 @@ pub fn duels() -> bool {
     all_agree
 }
 
+/// Each scenario of crowds.pow for ever more foes, checked against a simulation.
+pub fn crowds() -> bool {
+    let headings = ["scenario", "8", "12", "16", "24", "answers"];
+    table("Crowds of like foes by their number, whole process, in ms", &headings);
+    let mut all_agree = true;
+    for name in ["web", "blast", "brawl", "swarm", "ambush"] {
+        let (mut cells, mut agree) = (vec![format!("`{name}`")], true);
+        for foes in &headings[1..5] {
+            let ask =
+                |command, flags| answer(command, "crowds.pow", &format!("{name}({foes})"), flags);
+            let (_, sampled) = ask("sim", &["--trials", "20000", "--seed", "1"]).expect(name);
+            let odds = ask("odds", &[]);
+            agree &= odds.iter().all(|(_, it)| means_agree(it, &sampled));
+            cells.push(odds.map_or("refused".into(), |(seconds, _)| milliseconds(seconds)));
+        }
+        all_agree &= agree;
+        cells.push(if agree { "agree" } else { "DIFFER" }.into());
+        row(&cells);
+    }
+    all_agree
+}
+
 /// The same question with and without a `refuse` that is never reached.
 pub fn idle() -> bool {
     table("A `refuse` that is never reached, whole process, in ms", &["rules", "fractions"]);

@@ -22,11 +22,12 @@ const MOST_MEGABYTES: f64 = 500.0;
 type Part = fn() -> bool;
 
 fn main() -> ExitCode {
-    let parts: [(&str, Part); 10] = [
+    let parts: [(&str, Part); 11] = [
         ("exact", exact::compare),
         ("best", storm::compare),
         ("pools", pools::compare),
         ("duels", limits::duels),
+        ("crowds", limits::crowds),
         ("idle", limits::idle),
         ("refusals", limits::refusals),
         ("memory", memory),

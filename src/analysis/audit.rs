@@ -49,7 +49,7 @@ pub(super) fn audit(
     {
         return;
     }
-    for planner in [Planner::Empty, Planner::CountingAll, Planner::OmittingAll] {
+    for planner in [Planner::Empty, Planner::CountingAll, Planner::OmittingAll, Planner::Merging] {
         let other = ask(Options { planner, allowance, ..usual });
         if !is_unanswered(&other) {
             COMPARED.fetch_add(1, Ordering::Relaxed);

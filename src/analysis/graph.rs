@@ -31,6 +31,8 @@ pub(super) type ProgramPoint = SmallVec<[u32; 8]>;
 /// About what a machine holds beyond its stack, and what a node does.
 const MACHINE_BYTES: usize = 1_500;
 const NODE_BYTES: usize = 200;
+/// What it takes to put one creature or application in its place.
+const RENAMING_EFFORT: usize = 300;
 /// The most orders of one sort.
 const MAX_ORDERS: usize = 50_000;
 /// What solving a pool may take, for each outcome that a roll is allowed.
@@ -47,6 +49,8 @@ pub(super) struct Graph<'a, A> {
     cut_off: f64,
     /// For each roll and read in the source, how many nodes it has added beyond one way on.
     pub forks: FxHashMap<(Span, Fork), usize>,
+    /// Where like creatures are merged: the rolls and the ends of passes that are in no sweep.
+    pub anchors: FxHashSet<NodeId>,
     /// The latest sort that had too many orders, with how many items it has.
     pub ranked: Option<(NodeId, usize)>,
     /// For each read, those of more than one value, in order.
@@ -127,6 +131,8 @@ pub(super) enum NodeKind<A> {
     /// Dice with too many outcomes to try.
     Vast,
     Loop(Option<Edge>),
+    /// Each different creature that may be next, by its place, with its edge. See `commutation`.
+    Order(Box<[(usize, Option<Edge>)]>),
     /// Only best play meets one, and it keeps the edges.
     Decision(Box<Prompt>),
     /// The edges for a counter that is at most the bound, and above it.
@@ -210,7 +216,7 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
         let Strategy { plan, options, .. } = strategy;
         let solving = match options.planner {
             Planner::Empty => Solving::Never,
-            Planner::Usual => Solving::Usual,
+            Planner::Usual | Planner::Merging => Solving::Usual,
             Planner::CountingAll | Planner::OmittingAll => Solving::Deferring,
         };
         let mut graph = Self {
@@ -223,6 +229,7 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
             cut_off: options.cut_off,
             forks: FxHashMap::default(),
             stretches: FxHashMap::default(),
+            anchors: FxHashSet::default(),
             ranked: None,
             stretch: None,
             entangled: FxHashSet::default(),
@@ -233,7 +240,12 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
             summaries: Summaries::new(options),
             pools: PoolSolver::new(solving, options.cut_off),
         };
-        let entry = graph.advance(&mut query.start(plan));
+        let mut machine = query.start(plan);
+        let entry = if machine.merges() && !machine.enlist(&query.compiled.creatures) {
+            Edge { shifts: 0, reports: 0, to: graph.missed(Omitted::Order) }
+        } else {
+            graph.advance(&mut machine)
+        };
         (graph, entry)
     }
 
@@ -268,6 +280,9 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
         let shifts = machine.hand_over(matches!(stop, Ok(Stop::CounterQuery(_))));
         self.stretch = machine.end_reading().filter(|_| stop.is_ok());
         let to = match stop {
+            Ok(Stop::Order | Stop::Loop) if machine.merges() => self.merged(machine),
+            // Within a sweep, they meet soon enough.
+            Ok(Stop::Roll) if machine.merges() && !machine.is_sweeping() => self.merged(machine),
             Ok(Stop::Loop) => {
                 let (before, node) = (self.nodes.len(), self.waiting(machine));
                 let is_new = self.nodes.len() > before;
@@ -285,6 +300,40 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
         Edge { shifts: self.shifts.number(shifts), reports: self.reports.number(reports), to }
     }
 
+    fn missed(&mut self, part: Omitted) -> NodeId {
+        self.last(fingerprint(&part), || NodeKind::Missed(part))
+    }
+
+    /// The node for a waiting machine and for all its renamings.
+    fn merged(&mut self, machine: &mut SymbolicMachine<'a>) -> NodeId {
+        let world = &machine.world;
+        self.budget.spend(RENAMING_EFFORT * (4 + world.creatures.len() + world.conditions.len()));
+        let Some(contenders) = machine.merge() else { return self.missed(Omitted::Order) };
+        let (before, node) = (self.nodes.len(), self.waiting(machine));
+        if self.nodes.len() > before && !contenders.is_empty() {
+            let edges = contenders.into_iter().map(|place| (place, None));
+            self.nodes[node as usize].kind = NodeKind::Order(edges.collect());
+        } else if self.nodes.len() > before && !machine.is_sweeping() {
+            self.anchors.insert(node);
+        }
+        node
+    }
+
+    /// An edge out of a `NodeKind::Order`.
+    pub(super) fn next_up(&mut self, node: NodeId, nth: usize) -> Edge {
+        let NodeKind::Order(edges) = self.kind(node) else {
+            unreachable!("only an order has these")
+        };
+        let (place, None) = edges[nth] else { return edges[nth].1.expect("it is known") };
+        let mut machine = self.machine(node, edges.iter().filter(|it| it.1.is_none()).count() == 1);
+        machine.go_next(place);
+        let edge = self.advance(&mut machine);
+        if let NodeKind::Order(edges) = &mut self.nodes[node as usize].kind {
+            edges[nth].1 = Some(edge);
+        }
+        edge
+    }
+
     fn merges_at(&mut self, machine: &SymbolicMachine) -> Option<&mut Merges> {
         Some(self.merges.entry(machine.list_loop()?).or_default())
     }
@@ -300,10 +349,6 @@ impl<'a, A: PackedWeight> Graph<'a, A> {
     fn fault(&mut self, diagnostic: Box<Diagnostic>) -> NodeId {
         let identity = fingerprint(&(diagnostic.code, diagnostic.span, &diagnostic.message));
         self.last(identity, || NodeKind::Fault(diagnostic))
-    }
-
-    fn missed(&mut self, part: Omitted) -> NodeId {
-        self.last(fingerprint(&part), || NodeKind::Missed(part))
     }
 
     fn ending(&mut self, changes: Reports) -> NodeId {

@@ -10,6 +10,8 @@ mod audit;
 pub(crate) mod best;
 mod budget;
 mod changes;
+mod commutation;
+mod crowds;
 mod dense_vector;
 mod frequencies;
 mod graph;

@@ -25,10 +25,12 @@
 //! fresh starts they give that up.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::budget::{MAX_EFFORT, MAX_PROPAGATION_EFFORT};
+use super::crowds::{Merging, is_of_member};
 use super::{Abort, Query, trial};
 use crate::check::Footprint;
 use crate::check::typed::{AttributeId, EventId, Id};
@@ -79,6 +81,8 @@ pub(super) enum Planner {
     CountingAll,
     /// Everything is left out until it is missed.
     OmittingAll,
+    /// Like creatures are merged, however few.
+    Merging,
 }
 
 impl Options {
@@ -164,6 +168,7 @@ fn attempt_with<T>(
     // The longest timer that must be counted down.
     let mut outlived = if options.planner == Planner::Empty { i64::MAX } else { 0 };
     let pilot_steps = if options.propagates { 3 * PILOT_STEPS } else { PILOT_STEPS };
+    let mut merging = Merging::default();
     loop {
         let mut timer = None;
         let result = pilot(query, &omissions, pilot_steps).and_then(|(profile, steps)| {
@@ -176,12 +181,17 @@ fn attempt_with<T>(
             let hopes = if is_hopeful { hopes(&profile, &dashed) } else { Vec::new() };
             let (at_once, later) = hopes.split_at(hopes.partition_point(|it| it.0.is_none()));
             at_once.iter().for_each(|&(_, part)| omit(&mut omissions, part));
-            let mut strategy = choose(query, &profile, omissions, options, steps);
-            if is_hopeful && options.propagates {
-                strategy.plan.omissions.lapsing = lapsing(query, &profile, &strategy, &dashed);
-            }
-            add_phases(&mut strategy.plan, later);
-            play(&strategy)
+            merging.attempt(query, &profile, options, |crowds, options| {
+                // A renaming would not reach a deferred list's ledger, or tell what has lapsed.
+                let is_plain = crowds.is_empty();
+                let omissions = Omissions { lists: omissions.lists && is_plain, ..omissions.clone() };
+                let mut strategy = choose(query, &profile, omissions, crowds, options, steps);
+                if is_hopeful && options.propagates && is_plain {
+                    strategy.plan.omissions.lapsing = lapsing(query, &profile, &strategy, &dashed);
+                }
+                add_phases(&mut strategy.plan, later);
+                play(&strategy)
+            })
         });
         match result {
             Ok(result) => return Ok(result),
@@ -338,10 +348,11 @@ fn choose(
     query: &Query,
     profile: &Profile,
     omissions: Omissions,
+    crowds: Vec<Range<usize>>,
     options: Options,
     steps: u64,
 ) -> Strategy {
-    let mut plan = Plan { omissions, started: query.world.now.int(), ..Plan::default() };
+    let mut plan = Plan { omissions, crowds, started: query.world.now.int(), ..Plan::default() };
     let is_clock = |address: &Address| matches!(address, Address::Clock(_));
     let (clocks, mut cells): (Vec<_>, Vec<_>) =
         profile.cells.iter().partition(|(address, _)| is_clock(address));
@@ -354,6 +365,7 @@ fn choose(
         _ => {}
     }
     cells.retain(|(address, _)| address.part().is_none_or(|it| !plan.omissions.contains(it)));
+    cells.retain(|(address, _)| !is_of_member(address, &plan.crowds));
     let mut breadths = FxHashMap::default();
     for (address, seen) in &cells {
         let most = breadths.entry(address.part()).or_default();
@@ -406,9 +418,11 @@ fn timer_counters(profile: &Profile, strategy: &Strategy) -> Vec<Address> {
     let is_likely = strategy.steps > HEAVY_STEPS || profile.timers.iter().any(is_long);
     let shortest = match strategy.options.planner {
         _ if !strategy.options.propagates || profile.latest == 0 => None,
+        // Its mark would tell a creature apart.
+        _ if !strategy.plan.crowds.is_empty() => None,
         Planner::Empty => None,
         Planner::CountingAll => Some(0),
-        Planner::Usual | Planner::OmittingAll => is_likely.then_some(shortest),
+        Planner::Usual | Planner::OmittingAll | Planner::Merging => is_likely.then_some(shortest),
     };
     shortest.map_or(Vec::new(), |it| vec![Address::Timer(it); TIMER_COUNTERS])
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::budget::{Interruption, MAX_PROPAGATION_BYTES};
+use super::commutation::Commutation;
 use super::graph::{ChanceNode, Edge, Graph, NodeId, NodeKind, ProgramPoint, Stretch};
 use super::kernel::Bundles;
 use super::loops::Loops;
@@ -57,6 +58,7 @@ struct Propagation<'g, 'a, A: PackedWeight, M: StateDistribution> {
     parcels: Option<Parcels<A>>,
     memo: M::Memo,
     loops: Loops,
+    commutation: Commutation,
     accumulator: Accumulator<A>,
     /// The node being left.
     at: NodeId,
@@ -106,6 +108,7 @@ fn propagate_as<'a, A: PackedWeight, M: StateDistribution<PackedWeight = A>>(
         parcels: None,
         memo,
         loops,
+        commutation: Commutation::default(),
         accumulator,
         at,
     };
@@ -170,6 +173,14 @@ impl<A: PackedWeight, M: StateDistribution<PackedWeight = A>> Propagation<'_, '_
             NodeKind::Loop(_) => {
                 let edge = self.graph.next_pass(node);
                 self.send(&mut self.whole(&states, &one), edge, 0)
+            }
+            NodeKind::Order(contenders) => {
+                let mut view = self.whole(&states, &one);
+                if contenders.len() > 1 {
+                    self.commutation.prove(self.graph, node, view.window.clone())?;
+                }
+                let edge = self.graph.next_up(node, 0);
+                self.send(&mut view, edge, 0)
             }
             &NodeKind::Test { counter, bound, .. } => {
                 self.test(&mut self.whole(&states, &one), node, counter, bound, 0)

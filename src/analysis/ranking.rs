@@ -7,6 +7,12 @@
 //!
 //! The weight of an order is then found from the top down: for each value of the latest key, the
 //! weight of all so far falling in that order. Orders that start alike share that work.
+//!
+//! Where like creatures are merged, orders that differ only among interchangeable items are one. So an
+//! order is extended by several of one *group* at a time. They are some blocks of equal keys, each lower
+//! than the last, and a block of `j` from the `r` that are left can be chosen in `C(r, j)` ways.
+
+use std::ops::Range;
 
 use super::budget::{Budget, Interruption};
 use super::graph::Graph;
@@ -28,6 +34,8 @@ pub(super) struct Ranking<'a, A> {
     pub machine: SymbolicMachine<'a>,
     /// For each item, the weight of each value that any key can have, highest first.
     keys: Vec<Vec<A>>,
+    /// The places of the items, in groups that are interchangeable and have the same odds.
+    groups: Vec<Range<usize>>,
     /// What the weights of the orders are over.
     pub total: A,
 }
@@ -69,8 +77,15 @@ impl<'a, A: PackedWeight> Ranking<'a, A> {
             total *= &own;
             row
         };
-        let keys = keys.iter().map(tabulate).collect();
-        Some(Self { machine, keys, total })
+        let keys: Vec<_> = keys.iter().map(tabulate).collect();
+        let mut groups = Vec::<Range<usize>>::new();
+        for (at, is_like) in machine.like_items(sorting)?.into_iter().enumerate() {
+            match groups.last_mut().filter(|_| is_like && keys[at] == keys[at - 1]) {
+                Some(group) => group.end += 1,
+                None => groups.push(at..at + 1),
+            }
+        }
+        Some(Self { machine, keys, groups, total })
     }
 
     pub(super) fn items(&self) -> usize {
@@ -100,26 +115,65 @@ impl<'a, A: PackedWeight> Ranking<'a, A> {
                 continue;
             }
             let rest: Vec<_> = (0..self.items()).filter(|it| !start.contains(it)).collect();
-            for &item in &rest {
-                // Equal keys keep the order of their items.
-                let may_tie = start.last().is_some_and(|&last| last < item);
+            for group in &self.groups {
+                let (left, last) = (rest.iter().filter(|it| group.contains(it)), start.last());
+                let (Some(&item), left) = (left.clone().next(), left.count()) else { continue };
+                if last.is_some_and(|it| group.contains(it)) {
+                    continue;
+                }
                 // Each that is left must have a value that puts it later.
-                let others = rest.iter().filter(|&&other| other != item);
+                let others = rest.iter().filter(|other| !group.contains(other));
                 let room =
                     others.filter_map(|&other| Some(lowest[other]? + usize::from(item < other)));
-                let mut next = self.keys[item].clone();
-                next.truncate(room.min().unwrap_or(usize::MAX));
-                if !start.is_empty() {
-                    follow_on(&mut next, &weights, may_tie);
-                }
-                budget.spend(100 + rest.len() + 20 * self.keys[item].len() * self.total.width());
-                if next.iter().any(is_set) {
-                    pending.push(([&start[..], &[item]].concat(), next));
+                let key = &self.keys[item];
+                let key = &key[..room.fold(key.len(), usize::min)];
+                let arithmetic = 20 * self.keys[item].len() * self.total.width();
+                budget.spend(100 + rest.len() + arithmetic * left * (left + 1) / 2);
+                budget.check()?;
+                // Equal keys keep the order of their items.
+                let before = last.map(|&last| (&weights[..], last < item));
+                for (end, next) in (item + 1..).zip(several(key, left, before)) {
+                    if next.iter().any(is_set) {
+                        pending.push((start.iter().copied().chain(item..end).collect(), next));
+                    }
                 }
             }
         }
         Ok(Some(orders))
     }
+}
+
+/// For each count of `left` like items, from 1: the weight of so many coming next, for each value of
+/// the last. `before` is that of the item that they follow, and whether they may tie with it.
+fn several<A: PackedWeight>(key: &[A], left: usize, before: Option<(&[A], bool)>) -> Vec<Vec<A>> {
+    let mut all = vec![vec![A::default(); key.len()]; left];
+    for taken in 0..left {
+        let mut block = key.to_vec();
+        match (taken, before) {
+            (0, None) => {}
+            (0, Some((before, may_tie))) => follow_on(&mut block, before, may_tie),
+            _ => follow_on(&mut block, &all[taken - 1], false),
+        }
+        for (sums, ways) in all[taken..].iter_mut().zip(&binomials::<A>(left - taken)[1..]) {
+            for ((sum, weight), own) in sums.iter_mut().zip(&mut block).zip(key) {
+                if *weight != A::default() {
+                    *sum += &weight.times(ways);
+                    *weight = weight.times(own).possible();
+                }
+            }
+        }
+    }
+    all
+}
+
+/// A row of Pascal's triangle.
+fn binomials<A: PackedWeight>(row: usize) -> Vec<A> {
+    let mut all = vec![A::one(); row + 1];
+    for at in (1..row).flat_map(|end| (1..=end).rev()) {
+        let left = all[at - 1].clone();
+        all[at] += &left;
+    }
+    all
 }
 
 /// Multiplies the weight of each value of a key by that of the key before it being higher.

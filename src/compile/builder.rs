@@ -41,6 +41,8 @@ pub(super) struct Builder<'a> {
     pub pinned: Vec<Register>,
     /// See `Code::variables`.
     pub variables: Vec<Register>,
+    /// See `Code::folds`.
+    pub folds: Vec<u32>,
     /// How many more bodies may be copied in place of a call.
     pub inlining: u32,
     /// How many fields' formulas are being copied, one inside another.
@@ -110,6 +112,7 @@ impl<'a> Builder<'a> {
             reports: Vec::new(),
             pinned: Vec::new(),
             variables: Vec::new(),
+            folds: Vec::new(),
             inlining: 2_000,
             open_fields: 0,
             defaults: 0,
@@ -153,6 +156,7 @@ impl<'a> Builder<'a> {
             role,
             constant,
             variables,
+            folds: self.folds,
             bindings,
             pinned,
             liveness: OnceLock::new(),

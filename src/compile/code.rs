@@ -19,6 +19,8 @@ pub(crate) struct Code {
     pub constant: Option<i64>,
     /// The registers of its `var`s, in order. They are read only as cells, so may be counters.
     pub variables: Vec<Register>,
+    /// Where each loop over creatures ends that comes to the same in any order: the instruction after it.
+    pub folds: Vec<u32>,
     /// In code for best play, what its registers are called.
     pub bindings: Vec<Binding>,
     /// Registers that other frames read, and so are never dead.

@@ -147,6 +147,7 @@ impl<'a> Builder<'a> {
             let deciding = this.value(fold(), [Arg::Register(kept)]);
             this.instruction(Op::List, [deciding], kept, None);
         });
+        self.fold(it, self.length());
         self.value(fold(), [Arg::Register(kept)])
     }
 

@@ -347,7 +347,22 @@ impl<'a> Builder<'a> {
         {
             return self.quantifier(comprehension, builtin == Builtin::All);
         }
-        self.apply_op(Op::Builtin { builtin, whole: *ty == Type::Int }, arguments)
+        let (start, args) = (self.length(), self.exprs(arguments));
+        if let [Expr { kind: ExprKind::Comprehension(it), .. }] = arguments
+            && self.length() > start
+            && match builtin {
+                Builtin::SortedBy | Builtin::HighestBy | Builtin::LowestBy => {
+                    matches!(&it.item.kind, ExprKind::List(pair) if it.is_item(&pair[0]))
+                }
+                other => {
+                    use Builtin::{All, Any, Matches, Max, Min, Sorted};
+                    matches!(other, Min | Max | Any | All | Sorted | Matches)
+                }
+            }
+        {
+            self.fold(it, self.length());
+        }
+        self.value(Op::Builtin { builtin, whole: *ty == Type::Int }, args)
     }
 
     /// One value for each parameter: those given, in the order written, and then the defaults.

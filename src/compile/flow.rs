@@ -6,11 +6,18 @@ use super::{Arg, Cell, Op, Register};
 use crate::check::Footprint;
 use crate::check::typed::{
     Arithmetic, Arm, Body, Comparison, Comprehension, Expr, ExprKind, Id, LocalId, Pattern, Place,
-    Verb,
+    Type, Verb,
 };
 
 /// How a branch's value is compiled.
 pub(super) type Lower<'a> = fn(&mut Builder<'a>, &'a Expr) -> Arg;
+
+impl Comprehension {
+    /// Whether an expression is just the item in hand.
+    pub(super) fn is_item(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Local(id) if id == self.local)
+    }
+}
 
 impl<'a> Builder<'a> {
     /// Jumps to `target` if `condition` comes out as `when`, evaluating only what it needs.
@@ -275,6 +282,19 @@ impl<'a> Builder<'a> {
         });
     }
 
+    /// Notes that nothing reads the order of a comprehension's values, whose loop ends just before `end`.
+    pub(super) fn fold(&mut self, it: &Comprehension, end: u32) {
+        let is_inert = |part: &Expr| {
+            !part.any(|it| {
+                matches!(it.kind, ExprKind::Break | ExprKind::Skip | ExprKind::Report(..))
+            }) && !self.may_change(part)
+        };
+        if *it.over.ty.item() == Type::Creature && it.filter.iter().chain([&it.item]).all(is_inert)
+        {
+            self.folds.push(end);
+        }
+    }
+
     /// A comprehension's value for one item; jumps to `skip` if the filter rejects it.
     pub(super) fn comprehended(&mut self, it: &'a Comprehension, item: Arg, skip: Mark) -> Arg {
         self.scope.places[it.local.index()] = item;
@@ -289,6 +309,10 @@ impl<'a> Builder<'a> {
         self.each_value(it, |this, value| {
             this.instruction(Op::Push, [Arg::Register(list), value], list, None)
         });
+        // Its creatures stand as they did, and whatever reads their order is checked then.
+        if it.is_item(&it.item) {
+            self.fold(it, self.length());
+        }
         Arg::Register(list)
     }
 
@@ -304,17 +328,22 @@ impl<'a> Builder<'a> {
                 cell.map_or(Op::Whole(Arithmetic::Add), |cell| Op::Add { cell, subtract: false });
             this.instruction(add, [if counting { Arg::Int(1) } else { value }, total], out, None);
         });
+        self.fold(it, self.length());
         cell.map_or(total, |cell| self.value(Op::Load(cell), [total]))
     }
 
     /// `any` or `all` of a comprehension, stopping at the first item that decides it.
     pub(super) fn quantifier(&mut self, it: &'a Comprehension, all: bool) -> Arg {
-        let (result, decided) = (self.copy(Arg::Int(i32::from(!all))), self.mark());
+        let (result, decided) = (self.copy(Arg::Int(i32::from(all))), self.mark());
         self.each_value(it, |this, value| {
-            let open = if all { value } else { this.value(Op::Not, [value]) };
-            this.branch(Op::Unless, [open], decided);
+            let (decides, open) =
+                (if all { this.value(Op::Not, [value]) } else { value }, this.mark());
+            this.branch(Op::Unless, [decides], open);
+            this.assign(result, Arg::Int(i32::from(!all)));
+            this.jump(decided);
+            this.place(open);
         });
-        self.assign(result, Arg::Int(i32::from(all)));
+        self.fold(it, self.length());
         self.place(decided);
         Arg::Register(result)
     }

@@ -36,6 +36,8 @@ pub(crate) struct Layout {
     pub bounds: Footprint,
     /// The slots of the stats that can hold a power.
     pub power_slots: Vec<Range<usize>>,
+    /// Those that can hold a creature, if only as a power's owner.
+    pub creature_slots: Vec<Range<usize>>,
     reactions_refuse: OnceLock<bool>,
     functions_move_clock: OnceLock<bool>,
     reads_difficulty: OnceLock<bool>,
@@ -134,6 +136,7 @@ impl Layout {
             bounded: Vec::new(),
             bounds: Footprint::default(),
             power_slots: Vec::new(),
+            creature_slots: Vec::new(),
 
             reactions_refuse: OnceLock::new(),
             functions_move_clock: OnceLock::new(),
@@ -219,10 +222,14 @@ impl Layout {
                 let large = keys > DENSE_KEYS || storage.by_creature;
                 storage.sparse = large && !reads_index(default);
                 let slots = if storage.sparse { 1 } else { keys };
-                if holds_power(program, &attribute.ty) {
-                    let end = self.slots.saturating_add(slots);
-                    self.power_slots.push(self.slots as usize..end as usize);
+                let own = self.slots as usize..self.slots.saturating_add(slots) as usize;
+                let is_power = holds_power(program, &attribute.ty);
+                if is_power
+                    || matches!(attribute.ty.innermost().0, Type::Creature | Type::Record(_))
+                {
+                    self.creature_slots.push(own.clone());
                 }
+                self.power_slots.extend(is_power.then_some(own));
                 slots
             }
             AttributeKind::Resource(resource) => {

@@ -8,7 +8,7 @@ use super::image::formula;
 use super::{Arg, Code, GoalCode, Image, Op, Register, Role, growth};
 use crate::check::Footprint;
 use crate::check::typed::{
-    Arguments, Body, Command, Comparison, Expr, ExprKind, Scenario, ScenarioId, Type, Verb,
+    Arguments, Body, Command, Comparison, Expr, ExprKind, Id, Scenario, ScenarioId, Type, Verb,
 };
 use crate::source::Span;
 
@@ -40,6 +40,8 @@ pub(crate) struct QueryCode {
     pub decides: bool,
     /// Of a `highest` or `lowest` block.
     pub goal: Option<GoalCode>,
+    /// The registers that it is given creatures in, or lists of them.
+    pub creatures: Vec<Register>,
     /// Set once any play of it has left a decision to its `else`.
     pub took_else: AtomicBool,
 }
@@ -75,7 +77,15 @@ impl QueryCode {
             builder.tabulate(block, insist);
             builder.finish(NOTHING, Role::Script)
         };
-        let Builder { image, decides, .. } = start();
+        let Builder { image, decides, scope, .. } = start();
+        let mut creatures = Vec::new();
+        block.walk(&mut |it| {
+            if let (ExprKind::Local(id), Type::Creature) = (&it.kind, it.ty.innermost().0)
+                && let Arg::Register(register) = scope.places[id.index()]
+            {
+                creatures.push(register);
+            }
+        });
         Self {
             code: compile(false),
             subject: Reported::of(block),
@@ -85,6 +95,7 @@ impl QueryCode {
             insisting: last_use(block).map(|_| compile(true)),
             decides,
             goal: None,
+            creatures,
             took_else: AtomicBool::new(false),
         }
     }

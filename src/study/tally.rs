@@ -106,6 +106,7 @@ impl Sent {
             | Value::Symbol(_)
             | Value::Deferred(_) => Self::Void,
             Value::Int(whole) => Self::Int(whole.to_string()),
+            Value::Member(_) => unreachable!("no report names a member of a crowd"),
             Value::Ratio(ratio) => Self::Between(ratio.to_string(), ratio.to_string()),
             Value::Estimate(it) => Self::Between(it.low.to_string(), it.high.to_string()),
             Value::Text(text) => Self::Text(text.to_string()),

@@ -7,14 +7,17 @@
 //! otherwise stops with a `CounterQuery`. `symbolic` has the driver's side.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::slots::Slot;
+use super::symmetry::{Choice, Crowds};
 use super::tracing::Reading;
 use super::{Epoch, Flow, Machine, Omissions, Omitted, Phase, Signal, Stop, Value, execute};
-use crate::check::typed::{AttributeId, Comparison};
+use crate::check::typed::{AttributeId, Comparison, SheetId};
 
 /// Beyond any value that a counter or a timer takes.
 pub(crate) const UNBOUNDED: i64 = 1 << 62;
@@ -57,6 +60,8 @@ pub(crate) struct Plan {
     /// What the clock shows at the start.
     pub started: i64,
     pub later: Option<Box<Phase>>,
+    /// The positions of the like creatures that are merged.
+    pub crowds: Vec<Range<usize>>,
 }
 
 /// What trial runs have seen, from which a plan is made.
@@ -80,6 +85,8 @@ pub(crate) struct Profile {
     pub read_off_turn: FxHashSet<AttributeId>,
     /// How late dice are rolled.
     pub last_roll: Epoch,
+    /// What is first spawned at each position.
+    pub spawned: BTreeMap<usize, SheetId>,
 }
 
 /// The values that additions have left in a cell.
@@ -116,6 +123,8 @@ pub(super) struct Counters<'a> {
     pub profile: Option<Box<Profile>>,
     /// While a segment is explored, the stats and resources that it has read or written.
     pub touched: Option<Vec<AttributeId>>,
+    pub crowds: Crowds<'a>,
+    pub choice: Choice,
 }
 
 impl Shift {

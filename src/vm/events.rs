@@ -100,12 +100,18 @@ impl<'a> Machine<'a> {
             .iter()
             .take_while(|it| it.index() < among.end);
         if let Some(subject) = remaining.copied().find(|&id| self.concerns(event, id)) {
-            self.tasks.push(Task::Broadcast {
+            if subject.is_member() && among.len() > 1 {
+                let task =
+                    |among| Task::Broadcast { event, among, fields: fields.clone(), billing };
+                return self.schedule(self.shares(subject, among).map(task));
+            }
+            // A member's share leaves nothing that would tell where it stood.
+            self.tasks.extend((!subject.is_member()).then(|| Task::Broadcast {
                 event,
                 among: subject.index() + 1..among.end,
                 fields: fields.clone(),
                 billing,
-            });
+            }));
             self.tasks.push(Task::Fire {
                 event,
                 subject,

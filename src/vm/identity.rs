@@ -14,7 +14,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::task::Holder;
-use super::{Active, Applied, Handle, Omitted, Order, SymbolicMachine, Task, Value, World};
+use super::{
+    Active, Applied, Creature, Handle, Machine, Omitted, Order, SymbolicMachine, Task, Value, World,
+};
+use crate::compile::Op;
 use crate::shared::fingerprint;
 
 /// Numbers handles as they are first met, so that equal structures get equal numbers.
@@ -47,7 +50,7 @@ impl Handles {
         }
     }
 
-    fn applied(&mut self, applied: &Applied) {
+    pub(super) fn applied(&mut self, applied: &Applied) {
         [applied.handle, applied.parent, applied.tied]
             .into_iter()
             .for_each(|handle| self.handle(handle));
@@ -75,9 +78,13 @@ impl Handles {
         world.uses.iter().for_each(|active| self.active(active));
         world.conditions.iter().for_each(|applied| self.applied(applied));
         for creature in world.creatures.iter().filter(|_| !power_slots.is_empty()) {
-            let slots = power_slots.iter().filter_map(|it| creature.slots.get(it.clone()));
-            self.values(slots.flatten().chain(creature.keyed.values()));
+            self.creature(creature, power_slots);
         }
+    }
+
+    pub(super) fn creature(&mut self, creature: &Creature, power_slots: &[Range<usize>]) {
+        let slots = power_slots.iter().filter_map(|it| creature.slots.get(it.clone()));
+        self.values(slots.flatten().chain(creature.keyed.values()));
     }
 
     pub(super) fn task(&mut self, task: &Task) {
@@ -98,9 +105,9 @@ impl Handles {
     }
 }
 
-impl SymbolicMachine<'_> {
+impl Machine<'_> {
     /// Clears the registers that will not be read again.
-    fn forget_registers(&mut self) {
+    pub(super) fn forget_registers(&mut self) {
         let stack = &mut self.stack;
         for frame in stack.callers.iter().chain([&stack.frame]) {
             let live = frame.code.live(frame.at as usize);
@@ -113,7 +120,9 @@ impl SymbolicMachine<'_> {
             }
         }
     }
+}
 
+impl SymbolicMachine<'_> {
     /// Clears all that will not be read again.
     pub(crate) fn forget(&mut self) {
         self.forget_registers();
@@ -163,7 +172,7 @@ impl SymbolicMachine<'_> {
             (&self.world, &self.outer, &self.stack, &self.tasks, &self.events, &self.transactions);
         fingerprint(&(
             play,
-            self.judging,
+            (self.judging, self.counters.choice),
             self.counters.plan.map(|plan| std::ptr::from_ref(plan).addr() as u64),
             &self.counters.shifts,
             &self.counters.learned,
@@ -181,8 +190,14 @@ impl SymbolicMachine<'_> {
             .chain([(self.tasks.len() as u32, false)]);
         for (frame, (tasks, calling)) in self.frames().zip(later) {
             let waiting = tasks - frame.tasks;
-            // A frame that waits for a call or a task is just short of its next instruction.
-            position.push((2 * frame.at + 1) - u32::from(calling || waiting > 0));
+            let next = &frame.code.instructions[frame.at as usize];
+            position.push(match next.op {
+                // A frame that waits for a call or a task is just short of its next instruction.
+                _ if calling || waiting > 0 => 2 * frame.at,
+                // A `Stop::Order` stands for the end of the pass before.
+                Op::Next => 2 * next.target - 1,
+                _ => 2 * frame.at + 1,
+            });
             position.push(u32::MAX - waiting);
         }
         position

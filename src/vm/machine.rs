@@ -86,6 +86,8 @@ pub(crate) enum Stop<'a> {
     Roll,
     /// The end of a pass through a loop that may roll.
     Loop,
+    /// Any of several like creatures may be next. See `symmetry`.
+    Order,
     CounterQuery(CounterQuery),
     /// Play needs something that the plan has left out.
     Missed(Omitted),
@@ -312,6 +314,11 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     pub(super) fn step(&mut self) -> Flow<'a> {
+        if self.merges() { self.step_in_any_order() } else { self.step_in_order() }
+    }
+
+    #[inline(always)]
+    pub(super) fn step_in_order(&mut self) -> Flow<'a> {
         self.charge(1)?;
         if self.has_task() {
             return self.next_task();
@@ -350,6 +357,7 @@ impl<'a> Machine<'a> {
             || self.counters.reading.is_some()
             || self.counters.is_retrying
             || self.counters.touched.is_some()
+            || self.merges()
     }
 
     /// Counts work towards the limit on steps.

@@ -210,6 +210,11 @@ impl<'a> Machine<'a> {
     /// Ends the oldest thing whose `while` fails, and then looks again.
     pub(super) fn settle(&mut self) -> Flow<'a> {
         if let Some(holder) = self.lapsed()? {
+            if let Holder::Condition(bearer, _) = holder
+                && bearer.is_member()
+            {
+                self.mind_lapse(bearer)?;
+            }
             self.schedule([Task::End(holder, Reason::Lapsed), Task::Settle]);
         }
         self.charge(self.world.conditions.watching_steps() + self.world.uses.watching_steps())
@@ -251,17 +256,23 @@ impl<'a> Machine<'a> {
         let near = self.world.near(Feature::Guarded);
         let guarded = near.filter(|(_, it)| !it.guards.is_empty());
         for at in guarded.map(|(at, _)| at).collect::<SmallVec<[_; 8]>>() {
-            for position in 0..self.world.conditions[at].guards.len() {
-                let code =
-                    &self.image.guard(&self.world.conditions[at].guards[position].guard).code;
-                let given =
-                    |this: &Self| this.world.conditions[at].guards[position].values[..].into();
-                if !self.test_guard(code, given)? {
-                    return Ok(Some(self.world.conditions[at].holder()));
-                }
+            if self.has_lapsed(at)? {
+                return Ok(Some(self.world.conditions[at].holder()));
             }
         }
         Ok(None)
+    }
+
+    /// Whether a `while` of the application at a position fails.
+    pub(super) fn has_lapsed(&mut self, at: usize) -> Flow<'a, bool> {
+        for position in 0..self.world.conditions[at].guards.len() {
+            let code = &self.image.guard(&self.world.conditions[at].guards[position].guard).code;
+            let given = |this: &Self| this.world.conditions[at].guards[position].values[..].into();
+            if !self.test_guard(code, given)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Each upkeep that is due every turn or round, with where its use stands.

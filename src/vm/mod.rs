@@ -56,6 +56,7 @@ mod show;
 mod slots;
 mod spawning;
 mod symbolic;
+mod symmetry;
 mod task;
 mod trace;
 mod tracing;

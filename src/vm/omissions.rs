@@ -49,6 +49,8 @@ pub(crate) enum Omitted {
     Leftovers(AttributeId),
     /// The items of the list that is rolled here.
     List(Span),
+    /// The order and the names of the like creatures that are merged.
+    Order,
     /// For what hands the whole world to other code.
     Anything,
 }
@@ -65,6 +67,7 @@ impl Omissions {
             Omitted::Undoing(power) => self.undoing && !self.refused_late.contains(&power),
             Omitted::Leftovers(id) => self.lapsing.contains(&id),
             Omitted::List(site) => self.lists && !self.needed_whole.contains(&site),
+            Omitted::Order => false,
             Omitted::Anything => *self != Self::default(),
         }
     }
@@ -79,6 +82,7 @@ impl Omissions {
             Omitted::Undoing(power) => self.refused_late.push(power),
             Omitted::Leftovers(id) => self.lapsing.retain(|&it| it != id),
             Omitted::List(site) => self.needed_whole.push(site),
+            Omitted::Order => {}
             Omitted::Anything => *self = Self::default(),
         }
     }

@@ -71,6 +71,13 @@ impl SymbolicMachine<'_> {
         self.stack.registers[sorting.register as usize].items().iter().map(|it| &it.items()[1])
     }
 
+    /// For each item, whether it is interchangeable with the one before. See `symmetry`.
+    pub(crate) fn like_items(&self, sorting: Sorting) -> Option<Vec<bool>> {
+        let pairs = self.stack.registers[sorting.register as usize].items();
+        let items: Vec<_> = pairs.iter().map(|it| it.items()[0].clone()).collect();
+        self.likeness(&items, Some(sorting.register as usize))
+    }
+
     /// Gives the items other keys, by their places.
     pub(crate) fn rekey(&mut self, sorting: Sorting, key: impl Fn(usize) -> i64) {
         let list = &mut self.stack.registers[sorting.register as usize];

@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
             self.register_of(frame, PowerFrame::TARGET),
             self.register_of(frame, PowerFrame::TARGETS).one_or_many(),
         ) {
-            (target @ Value::Int(0..), _) | (_, [target @ Value::Int(_)]) => target.clone(),
+            (target, _) | (_, [target]) if target.creature().is_some() => target.clone(),
             _ => Value::NOBODY,
         }
     }

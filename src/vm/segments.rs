@@ -45,11 +45,12 @@ impl Machine<'_> {
 
 impl SymbolicMachine<'_> {
     /// At `Stop::Roll`: whether it waits for dice that are neither a region's nor a sort's. A deferred list
-    /// rules a segment out, since it may be named only in the frames that are blanked.
+    /// rules a segment out, since it may be named only in the frames that are blanked. So does a crowd.
     pub(crate) fn rolls_plainly(&self) -> bool {
         matches!(self.current().op, Op::Roll(_))
             && self.sorting().is_none()
             && self.stack.ledger.is_empty()
+            && !self.merges()
     }
 }
 

@@ -3,6 +3,7 @@
 use smallvec::smallvec;
 
 use super::lapses::{LAPSED, missed_lapsed};
+use super::machine::Registers;
 use super::{Address, Flow, Machine, Omitted, Shift, Task, Value, World, execute, setup};
 use crate::check::Footprint;
 use crate::check::typed::{
@@ -269,7 +270,13 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn evaluate_for(&mut self, code: &'a Code, slot: Slot) -> Flow<'a, Value> {
-        self.evaluate(code, |_| smallvec![slot.of.into(), Value::Int(slot.key)])
+        self.evaluate(code, |this| this.slot_frame(slot))
+    }
+
+    /// The registers that an attribute's formula starts with.
+    pub(super) fn slot_frame(&self, Slot { of, attribute, key }: Slot) -> Registers {
+        let is_creature = self.layout().storage(attribute).by_creature;
+        smallvec![of.into(), if is_creature { CreatureId(key as u32).into() } else { key.into() }]
     }
 
     /// The least and the most that a slot may hold.

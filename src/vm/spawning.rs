@@ -20,7 +20,11 @@ impl<'a> Machine<'a> {
             (self.world.creatures.len(), self.layout().slots as usize, SheetId::Template(template));
         self.charge(20 * slots + index / 4)?;
         let number = 1 + self.world.creatures.iter().filter(|it| it.sheet == sheet).count();
-        let id = self.next_id(template, number)?;
+        let id = self.recruit(self.next_id(template, number)?, sheet);
+        self.counters
+            .profile
+            .iter_mut()
+            .for_each(|it| _ = it.spawned.entry(index).or_insert(sheet));
         // A line of the sheet may ask for a counter, after which this starts again.
         let (before, tasks, log) = (self.world.clone(), self.tasks.len(), self.log.take());
         self.world.creatures.edit().push(Shared::new(Creature::new(id, sheet, slots)));

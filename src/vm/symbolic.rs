@@ -20,6 +20,7 @@ use smallvec::SmallVec;
 
 use super::counter::is_safe_shift;
 use super::machine::Stack;
+use super::symmetry::Crowds;
 use super::{Address, Machine, Plan, Profile, Shift, Signal, Value, World};
 use crate::compile::{Cell, Op};
 use crate::diagnostic::Diagnostic;
@@ -43,7 +44,7 @@ impl DerefMut for SymbolicMachine<'_> {
 
 impl<'a> SymbolicMachine<'a> {
     pub(crate) fn new(mut machine: Machine<'a>, plan: &'a Plan) -> Self {
-        machine.counters.plan = Some(plan);
+        (machine.counters.plan, machine.counters.crowds) = (Some(plan), Crowds(&plan.crowds));
         machine.counters.shifts = plan.counters.iter().map(|_| Shift::NONE).collect();
         plan.omissions.horizon.inspect(|&horizon| machine.world.stop_timers_past(horizon));
         Self(machine)

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::events::Firing;
 use super::log::Bookmark;
 use super::machine::Registers;
+use super::symmetry::Visitor;
 use super::{
     Address, Flow, Guarded, Handle, Machine, Omitted, Order, PowerValue, Prompt, Shift, Stop, Task,
     Value, World,
@@ -111,6 +112,18 @@ impl Transaction {
 
     pub(super) fn earlier_world(&self) -> Option<&World> {
         self.undo.as_deref().map(|undo| &undo.world)
+    }
+
+    pub(super) fn earlier_world_mut(&mut self) -> Option<&mut World> {
+        self.undo.as_mut().map(|undo| &mut Arc::make_mut(undo).world)
+    }
+
+    /// Visits the creatures that it names outside that world.
+    pub(super) fn visit(&mut self, visitor: &mut impl Visitor) {
+        visitor.one(&mut self.this.owner);
+        self.retry.iter_mut().for_each(|it| visitor.order(Arc::make_mut(it)));
+        let answered = self.undo.iter_mut().flat_map(|it| &mut Arc::make_mut(it).answered);
+        answered.for_each(|it| visitor.firing(it));
     }
 
     /// All but its earlier world, with its depths counted from `base`.

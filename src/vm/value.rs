@@ -36,6 +36,8 @@ pub(crate) enum Value {
     Application(Handle),
     /// A cell whose value the driver keeps. See `counter`.
     Counter(u8),
+    /// A creature that may be renamed. See `symmetry`.
+    Member(CreatureId),
     /// An `int` that a dry run follows. See `memo`.
     Symbol(Arc<Symbol>),
     /// A list whose dice exact odds have not looked at. See `pools::ledger`.
@@ -79,8 +81,9 @@ impl Hash for Value {
             Self::Power(power) => (6u8, power).hash(state),
             Self::Application(_) => state.write_u8(7),
             Self::Counter(counter) => (8u8, counter).hash(state),
+            Self::Member(id) => (12u8, id).hash(state),
             Self::Symbol(symbol) => symbol.hashed().hash(state),
-            Self::Deferred(deferred) => (11u8, deferred).hash(state),
+            Self::Deferred(deferred) => (13u8, deferred).hash(state),
         }
     }
 }
@@ -100,6 +103,7 @@ impl PartialEq for Value {
             (Self::Application(left), Self::Application(right)) => left == right,
             (Self::Counter(left), Self::Counter(right)) => left == right,
             (Self::Deferred(left), Self::Deferred(right)) => left == right,
+            (Self::Member(left), Self::Member(right)) => left == right,
             (Self::Int(_) | Self::Symbol(_), Self::Int(_) | Self::Symbol(_)) => {
                 self.holds(Comparison::Equal, other)
             }
@@ -185,7 +189,11 @@ impl Value {
 
     #[cold]
     fn pin(&self) -> i64 {
-        if let Self::Symbol(symbol) = self { symbol.pin() } else { self.mismatch("an `int`") }
+        match self {
+            Self::Symbol(symbol) => symbol.pin(),
+            Self::Member(id) => id.0.into(),
+            _ => self.mismatch("an `int`"),
+        }
     }
 
     pub(super) fn is_int(&self) -> bool {
@@ -213,6 +221,7 @@ impl Value {
     pub(crate) fn creature(&self) -> Option<CreatureId> {
         match self {
             Self::Int(id @ 0..) => Some(CreatureId(*id as u32)),
+            Self::Member(id) => Some(*id),
             _ => None,
         }
     }
@@ -266,6 +275,7 @@ impl Value {
     fn compare_others(&self, other: &Self) -> Ordering {
         match (self, other) {
             _ if let Some(tape) = Symbol::either(self, other) => tape.compare(self, other),
+            (Self::Member(_), _) | (_, Self::Member(_)) => self.int().cmp(&other.int()),
             (Self::Text(left), Self::Text(right)) => left.cmp(right),
             (Self::List(left), Self::List(right)) => {
                 let mut pairs =
@@ -302,7 +312,11 @@ impl From<PowerValue> for Value {
 
 impl From<CreatureId> for Value {
     fn from(id: CreatureId) -> Self {
-        if id.0 == u32::MAX { Self::NOBODY } else { Self::Int(i64::from(id.0)) }
+        match id {
+            CreatureId::NOBODY => Self::NOBODY,
+            _ if id.is_member() => Self::Member(id),
+            _ => Self::Int(i64::from(id.0)),
+        }
     }
 }
 

@@ -67,7 +67,7 @@ impl Hash for History {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct Creature {
     pub id: CreatureId,
     pub sheet: SheetId,
@@ -250,6 +250,14 @@ impl Creature {
     }
 }
 
+/// Its id follows from where it stands, and would tell like creatures apart.
+impl Hash for Creature {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { id: _, sheet, gone, slots, keyed, known, readied } = self;
+        (sheet, gone, slots, keyed, known, readied).hash(state);
+    }
+}
+
 impl Order {
     pub(crate) fn new(power: PowerId, targets: Value) -> Self {
         Self { power, inputs: SmallVec::new(), choices: Vec::new(), targets, when: None }
@@ -352,7 +360,8 @@ impl World {
 
     /// Notes that a creature has come or gone, or that its powers have changed.
     pub(super) fn recast(&mut self, id: CreatureId) {
-        self.history.cast = fingerprint(&(self.history.cast, &self.creatures[id.index()])) as u64;
+        let creature = &self.creatures[id.index()];
+        self.history.cast = fingerprint(&(self.history.cast, id, creature)) as u64;
     }
 
     pub(super) fn edit_orders(&mut self, who: CreatureId, change: impl FnOnce(&mut Creature)) {

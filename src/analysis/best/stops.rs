@@ -93,6 +93,7 @@ impl<'a> Stops<'a> {
                 Turn::Counter(counter)
             }
             NodeKind::End(_) | NodeKind::Fault(_) | NodeKind::Missed(_) => Turn::Last,
+            NodeKind::Order(_) => unreachable!("best play merges no creatures"),
             NodeKind::Unrolled | NodeKind::Vast => return Err(Interruption::Vast),
         })
     }

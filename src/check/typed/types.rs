@@ -68,8 +68,10 @@ impl CreatureId {
     pub(crate) const NOBODY: Self = Self(u32::MAX);
     const SPAWNED: u32 = 1 << 31;
     const TAG_BITS: u32 = 17;
+    /// The tag's top bit marks a member of a crowd: see `vm::symmetry`.
+    const MEMBER: u32 = 1 << (Self::TAG_BITS - 1);
     /// How many positions, and how many tags, there is room for.
-    pub(crate) const ROOM: (usize, usize) = (16_000, 1 << Self::TAG_BITS);
+    pub(crate) const ROOM: (usize, usize) = (16_000, Self::MEMBER as usize);
 
     pub(crate) fn spawned(index: usize, tag: usize) -> Self {
         Self(Self::SPAWNED | (index << Self::TAG_BITS | tag) as u32)
@@ -77,6 +79,15 @@ impl CreatureId {
 
     pub(crate) fn tag(self) -> Option<usize> {
         (self.0 >= Self::SPAWNED).then_some(self.0 as usize % Self::ROOM.1)
+    }
+
+    pub(crate) fn as_member(self) -> Self {
+        Self(self.0 | Self::MEMBER)
+    }
+
+    #[inline]
+    pub(crate) fn is_member(self) -> bool {
+        self.0 >= Self::SPAWNED && self.0 & Self::MEMBER != 0 && self != Self::NOBODY
     }
 }
 

@@ -6,13 +6,12 @@
 use dashu_base::Gcd;
 use dashu_int::UBig;
 use dashu_ratio::RBig;
-use smallvec::smallvec;
 
 use crate::FxIndexMap;
 use crate::check::typed::{AttributeId, ConditionId, CreatureId};
 use crate::compile::{NONE, SELF};
 use crate::dice::DiceOdds;
-use crate::vm::{Machine, Signal, Stop, Value};
+use crate::vm::{Machine, Signal, Slot, Stop, Value};
 
 /// The most outcomes that are tried for one named roll.
 const MOST_WAYS: usize = 20_000;
@@ -44,7 +43,9 @@ impl Lookup {
                 })
             }
         };
-        found.unwrap_or_default()
+        // The tracer would read an order that a machine which merges does not keep.
+        let is_ordered = |it: &Finding| !it.iter().any(|it| machine.counters.crowds.blur(&it.0));
+        found.filter(is_ordered).unwrap_or_default()
     }
 }
 
@@ -58,7 +59,8 @@ fn read(
 ) -> Option<Finding> {
     let (mut machine, depth) = (waiting.clone(), waiting.stack.callers.len());
     machine.go_alone();
-    machine.call(machine.image.reader(id), NONE, smallvec![of.into(), key.into()]).ok()?;
+    let given = machine.slot_frame(Slot { of: CreatureId(of as u32), attribute: id, key });
+    machine.call(machine.image.reader(id), NONE, given).ok()?;
     let (mut pending, mut found) = (vec![(machine, RBig::ONE)], FxIndexMap::<_, RBig>::default());
     let mut ways = 0;
     while let Some((mut machine, chance)) = pending.pop() {

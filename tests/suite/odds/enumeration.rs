@@ -66,7 +66,7 @@ impl Enumeration {
     }
 }
 
-fn fractions(report: &Distribution) -> BTreeMap<String, RBig> {
+pub fn fractions(report: &Distribution) -> BTreeMap<String, RBig> {
     let each = report.outcomes.iter().map(|it| {
         let fraction = it.exact.as_ref().unwrap().to_string().parse().unwrap();
         (serde_json::to_string(&it.value).unwrap(), fraction)

@@ -4,6 +4,7 @@ mod answers;
 mod batches;
 mod best;
 mod charts;
+mod crowds;
 mod cut_offs;
 mod deferred;
 mod enumeration;

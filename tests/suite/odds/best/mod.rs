@@ -13,7 +13,7 @@ fn session(rules: &str) -> Session {
 }
 
 /// `POW_SEEDS=1000..2000 cargo test odds::best` tries others.
-fn seeds(count: u64) -> std::ops::Range<u64> {
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
     std::env::var("POW_SEEDS").map_or(0..count, |range| {
         let (from, to) = range.split_once("..").unwrap();
         from.parse().unwrap()..to.parse().unwrap()
