@@ -184,7 +184,8 @@ fn attempt_with<T>(
             merging.attempt(query, &profile, options, |crowds, options| {
                 // A renaming would not reach a deferred list's ledger, or tell what has lapsed.
                 let is_plain = crowds.is_empty();
-                let omissions = Omissions { lists: omissions.lists && is_plain, ..omissions.clone() };
+                let omissions =
+                    Omissions { lists: omissions.lists && is_plain, ..omissions.clone() };
                 let mut strategy = choose(query, &profile, omissions, crowds, options, steps);
                 if is_hopeful && options.propagates && is_plain {
                     strategy.plan.omissions.lapsing = lapsing(query, &profile, &strategy, &dashed);
