@@ -26,7 +26,7 @@ pub(super) struct Handles {
     pub seen: SmallVec<[Handle; 16]>,
     pub met: SmallVec<[u32; 32]>,
     /// A bit for each deferred list.
-    deferred: u64,
+    pub deferred: u64,
 }
 
 impl Handles {
