@@ -10,8 +10,8 @@
 //!   is traced once for many values.
 //!   The values between those seen count too, and so do those of the same stat of other creatures.
 //! - A `var` that is added to is one if it outlasts rolls, however few its values, since a loop's count
-//!   has more than short trials show. One that mostly starts afresh, and is read twice for each
-//!   addition, is not: the machine would only have to ask for it back.
+//!   has more than short trials show. In plain odds, one that mostly starts afresh, and is read twice
+//!   for each addition, is not: the machine would only have to ask for it back.
 //! - The `MAX_COUNTERS` with the most values are kept.
 //! - Those that are wide, compact, and differ between trials in one pass are stored densely. If none
 //!   is, the widest compact one is. If they prove entangled, those that were only guessed to be wide
@@ -384,8 +384,9 @@ fn choose(
             (Planner::CountingAll, _) | (_, Address::Clock(_)) => true,
             (_, Address::Slot(..)) => breadth(address, seen) >= least,
             (_, Address::Register(_) | Address::Timer(_)) => {
-                let is_scratch =
-                    seen.reads >= 2 * seen.additions && 2 * seen.accumulations <= seen.additions;
+                let is_scratch = options.propagates
+                    && seen.reads >= 2 * seen.additions
+                    && 2 * seen.accumulations <= seen.additions;
                 2 * (seen.rolls + 1) >= seen.additions && !is_scratch
             }
         }
