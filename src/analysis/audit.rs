@@ -71,7 +71,8 @@ pub(super) fn play_some_trials(query: &Query) {
     for _ in 0..16 {
         let mut machine = query.start(&plan);
         let played = player.play(query, &mut machine, &mut generator, |_, _| ());
-        steps = steps.saturating_sub(machine.take_steps());
+        // Odds inside the script are worked out again in each trial.
+        steps = steps.saturating_sub(machine.take_steps() + machine.take_nested_effort() / 100);
         if played.is_err() || steps == 0 {
             return;
         }
