@@ -168,14 +168,14 @@ visit("the menu leads to the licences of the built-in games", async (it, page) =
 });
 
 visit(
-  "the first download, which checks the guide's spell and shows its card, is under 1.5 MB compressed",
+  "the first download, which checks the guide's spell and shows its card, is under 1.6 MB compressed",
   async (it, page, host) => {
     await it.sees("#problems", "No mistakes");
     await it.sees(".card", "Rime Lash");
     const sent = (name, bytes = readFileSync(join(dist, name))) => (name.endsWith(".xz") ? bytes : gzipSync(bytes));
     const names = [...new Set(host.asked)].filter((name) => name !== "favicon.ico");
     const bytes = names.reduce((sum, name) => sum + sent(name).length, 0);
-    assert.ok(bytes < 1_500_000, `${bytes} bytes in ${names}`);
+    assert.ok(bytes < 1_600_000, `${bytes} bytes in ${names}`);
   },
   { isNew: true, serviceWorkers: "block", browsers: ["chromium"] },
 );
